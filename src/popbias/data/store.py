@@ -1,0 +1,116 @@
+"""Where the named data sets' files are: in `POPBIAS_DATA`, or among the cache's downloads."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from popbias.data.catalogue import CATALOGUE, STAND_INS, Entry, entry_for
+from popbias.errors import DataUnavailableError
+from popbias.paths import cache_folder
+
+
+def downloads_folder() -> Path:
+    return cache_folder() / "downloads"
+
+
+def _folders(entry: Entry) -> list[Path]:
+    own = os.environ.get("POPBIAS_DATA")
+    roots = [Path(own).expanduser().resolve()] if own else []
+    return [root / entry.folder for root in (*roots, downloads_folder())]
+
+
+def _offline() -> bool:
+    return os.environ.get("POPBIAS_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+def at_hand(name: str) -> list[Path]:
+    """A data set's files in the catalogue's order, or an empty list if any is missing."""
+    entry = entry_for(name)
+    for folder in _folders(entry):
+        for layout in (entry.files, entry.other_files):
+            files = [folder / file for file in layout]
+            if files and all(file.is_file() for file in files):
+                return files
+    return []
+
+
+def obtain(name: str, requested: bool = False) -> list[Path]:
+    """A data set's files, downloaded first if they are missing and that is allowed."""
+    if files := at_hand(name):
+        return files
+    entry = CATALOGUE[name]
+    if not entry.sources:
+        cause = entry.terms
+    elif entry.on_request and not requested:
+        cause = f"It is large, so it is downloaded only on request: run `popbias data {name}`."
+    elif _offline():
+        cause = "POPBIAS_OFFLINE forbids downloading it."
+    else:
+        from popbias.data.download import DownloadError, download
+
+        try:
+            download(entry, downloads_folder() / entry.folder)
+            return at_hand(name)
+        except DownloadError as error:
+            cause = str(error)
+    raise DataUnavailableError(f"{entry.title} is not at hand. {cause} {_by_hand(entry)}")
+
+
+def _by_hand(entry: Entry) -> str:
+    origin = ""
+    if entry.sources:
+        address = entry.sources[0].address
+        origin = f", from {address if len(entry.sources) == 1 else address.rpartition('/')[0]} ,"
+    return f"To add it by hand, put {', '.join(entry.files)}{origin} in {_folders(entry)[0]}"
+
+
+def fetch(name: str) -> Path:
+    """Get one named data set, MovieLens 20M included, and return the folder of its files."""
+    return obtain(name, requested=True)[0].parent
+
+
+def prefetch() -> list[str]:
+    """Try once to get every set that downloads unasked. Returns a message for each failure."""
+    failures = []
+    for name, entry in CATALOGUE.items():
+        if entry.downloads_unasked and name == entry.folder:
+            try:
+                obtain(name)
+            except DataUnavailableError as error:
+                failures.append(str(error))
+    return failures
+
+
+def status() -> list[dict[str, str]]:
+    """A row for each named data set, with the keys name, title, state, folder, stand_in, terms.
+
+    `folder` is where its files are, or where to put them. Nothing is downloaded.
+    """
+    rows = []
+    for name, entry in CATALOGUE.items():
+        if files := at_hand(name):
+            state = "at hand"
+        elif not entry.sources:
+            state = "add by hand"
+        elif _offline():
+            state = "missing (offline)"
+        else:
+            state = "downloads on request" if entry.on_request else "downloads when needed"
+        rows.append(
+            {
+                "name": name,
+                "title": entry.title,
+                "state": state,
+                "folder": str(files[0].parent if files else _folders(entry)[0]),
+                "stand_in": STAND_INS.get(name, ""),
+                "terms": entry.terms,
+            }
+        )
+    return rows
+
+
+def stamp() -> str:
+    """A digest of the paths, sizes and times of all named data at hand. It reads no file."""
+    files = [file for name in CATALOGUE for file in at_hand(name)]
+    facts = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]
