@@ -1,0 +1,142 @@
+"""What ItemKNN and SlopeOne share: a measure of each pair of items, over the users who rated both.
+
+The whole table would take 5.4 GiB at 27,000 items. So it is made in strips of 64 items, each
+small enough to stay in the processor's cache while every user is scored against it.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numba import njit
+
+from popbias.recommenders.base import Recommender
+from popbias.recommenders.training import Rows, Training, group_rows
+
+STRIP = 64
+KEPT_BYTES = 2**30
+PEARSON, SHRUNK_COSINE, DEVIATION = range(3)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def pearson(n: float, x: float, y: float, xy: float, xx: float, yy: float) -> float:
+    """Pearson's correlation from sums over n common raters; 0 if either item has no variance."""
+    spread = (n * xx - x * x) * (n * yy - y * y)
+    return (n * xy - x * y) / np.sqrt(spread) if spread > 0 else 0.0
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def shrunk_cosine(n: float, xy: float, xx: float, yy: float) -> float:
+    """The cosine, shrunk by (n − 1) / (n − 1 + 100), so that one common rater counts for 0."""
+    return xy / np.sqrt(xx * yy) * ((n - 1) / (n - 1 + 100)) if n > 1 and xx * yy > 0 else 0.0
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def deviation(n: float, x: float, y: float) -> float:
+    """How much higher the first item is rated than the second; NaN with no common rater."""
+    return (x - y) / n
+
+
+@njit(cache=True, nogil=True)
+def _related_items(by_user: Rows, by_item: Rows, first: int, last: int) -> np.ndarray:
+    """The items that share a rater with any item from `first` up to `last`."""
+    raters = np.zeros(len(by_user.starts) - 1, np.bool_)
+    raters[by_item.columns[by_item.starts[first] : by_item.starts[last]]] = True
+    related = np.zeros(len(by_item.starts) - 1, np.bool_)
+    for u in np.flatnonzero(raters):
+        for j in by_user.columns[by_user.starts[u] : by_user.starts[u + 1]]:
+            related[j] = True
+    return np.flatnonzero(related)
+
+
+@njit(cache=True, nogil=True)
+def measure_pairs(
+    by_user: Rows, by_item: Rows, first: int, last: int, related: np.ndarray, measure: int
+) -> np.ndarray:
+    """STRIP × related: the measure between each item from `first` up to `last`, and each other."""
+    table = np.zeros((STRIP, len(related)))
+    sums = np.empty((len(by_item.starts) - 1, 6))
+    for j in related:
+        sums[j] = 0
+    for i in range(first, last):
+        for entry in range(by_item.starts[i], by_item.starts[i + 1]):
+            u, x = by_item.columns[entry], by_item.values[entry]
+            for other in range(np.uint64(by_user.starts[u]), np.uint64(by_user.starts[u + 1])):
+                j, y = by_user.columns[other], by_user.values[other]
+                sums[j, 0] += 1
+                if measure != SHRUNK_COSINE:
+                    sums[j, 1] += x
+                    sums[j, 2] += y
+                if measure != DEVIATION:
+                    sums[j, 3] += x * y
+                    sums[j, 4] += x * x
+                    sums[j, 5] += y * y
+        for place, j in enumerate(related):
+            n, x, y = sums[j, 0], sums[j, 1], sums[j, 2]
+            xy, xx, yy = sums[j, 3], sums[j, 4], sums[j, 5]
+            if measure == DEVIATION:
+                table[i - first, place] = deviation(n, x, y)
+            elif j == i:
+                table[i - first, place] = 1
+            elif measure == PEARSON:
+                table[i - first, place] = pearson(n, x, y, xy, xx, yy)
+            else:
+                table[i - first, place] = shrunk_cosine(n, xy, xx, yy)
+            for column in range(6):
+                sums[j, column] = 0
+    return table
+
+
+class ItemPairModel(Recommender):
+    """A rating predictor built on a table of item pairs.
+
+    The strips are kept if they fit in 1 GiB, which is about 10,000 items. Past that, memory stays
+    bounded and each call makes them again, so ask for many users at once.
+    """
+
+    predicts_ratings = True
+
+    def _measure(self, training: Training, values: np.ndarray, measure: int) -> None:
+        """Set up the table of `measure`, over `values`: one for each entry of the profiles."""
+        starts, items, _ = training.profiles
+        users = np.repeat(np.arange(len(training.users), dtype=np.int32), np.diff(starts))
+        self._by_user = Rows(starts, items, values)
+        self._by_item = group_rows(items.view(np.int32), users, values, len(training.items))
+        self._n_items, self._kind = len(training.items), measure
+        self._kept = list(self._strips()) if 10 * self._n_items**2 <= KEPT_BYTES else None
+
+    def _strips(self) -> Iterator[tuple[slice, np.ndarray, tuple]]:
+        """Each strip's items, the row that every item has in it (-1 for none), and its arrays."""
+        for first in range(0, self._n_items, STRIP):
+            span = (self._by_user, self._by_item, first, min(first + STRIP, self._n_items))
+            related = _related_items(*span)
+            rows = np.full(self._n_items, -1, np.int32)
+            rows[related] = np.arange(len(related))
+            yield slice(*span[2:]), rows, self._arrange(measure_pairs(*span, related, self._kind))
+
+    @abstractmethod
+    def _arrange(self, table: np.ndarray) -> tuple:
+        """A strip of the table, as the arrays (related × STRIP) that `_score_strip` reads."""
+
+    @abstractmethod
+    def _score_strip(
+        self, users: np.ndarray, items: slice, rows: np.ndarray, arrays: tuple
+    ) -> np.ndarray:
+        """Users × STRIP scores. The rows of unseen users are left unset."""
+
+    def _score_strips(self, users: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        unseen = np.flatnonzero(users < 0)
+        for items, rows, arrays in self._kept or self._strips():
+            scores = self._score_strip(users, items, rows, arrays)
+            scores[unseen] = self.training.mean
+            yield items, scores[:, : items.stop - items.start]
+
+    def _score(self, users: np.ndarray) -> np.ndarray:
+        scores = np.empty((len(users), self._n_items))
+        for items, strip in self._score_strips(users):
+            scores[:, items] = strip
+        return scores
+
+    def score_strips(self, users: Iterable) -> Iterator[tuple[slice, np.ndarray]]:
+        """The scores of `score`, a few columns at a time, with their place in `training.items`."""
+        return self._score_strips(self._look_up(users)[1])

@@ -1,0 +1,52 @@
+"""Slope One (Lemire and Maclachlan, 2005), in the unweighted form that Surprise uses."""
+
+import numpy as np
+from numba import njit
+
+from popbias.recommenders.item_pairs import DEVIATION, STRIP, ItemPairModel
+from popbias.recommenders.training import Rows, Training
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def slope_one_scores(
+    users: np.ndarray, profiles: Rows, means: np.ndarray, rows: np.ndarray, deviations: np.ndarray
+) -> np.ndarray:
+    """For a strip of items: the user's mean, plus the mean deviation from the items they rated."""
+    scores = np.empty((len(users), STRIP))
+    total, count = np.empty(STRIP), np.empty(STRIP)
+    for place, u in enumerate(users):
+        if u < 0:
+            continue
+        total[:] = count[:] = 0
+        for j in profiles.columns[profiles.starts[u] : profiles.starts[u + 1]]:
+            row = rows[j]
+            if row >= 0:
+                for i in range(STRIP):
+                    known = not np.isnan(deviations[row, i])
+                    total[i] += deviations[row, i] if known else 0.0
+                    count[i] += 1.0 if known else 0.0
+        for i in range(STRIP):
+            scores[place, i] = means[u] + total[i] / max(count[i], 1.0)
+    return scores
+
+
+class SlopeOne(ItemPairModel):
+    """Predicts the user's mean plus the mean of dev(i, j), over the items j that the user rated.
+
+    dev(i, j) is the mean of r(i) − r(j) among those who rated both; a pair with no common rater
+    takes no part. A user unseen in training gets the mean rating. On whole stars this is Surprise's
+    `SlopeOne`. Surprise cuts other ratings down to whole numbers in dev, and we do not.
+    """
+
+    def _fit(self, training: Training) -> None:
+        users = training.user_codes
+        self._means = np.bincount(users, training.ratings) / np.bincount(users)
+        self._measure(training, training.profiles.values, DEVIATION)
+
+    def _arrange(self, table: np.ndarray) -> tuple:
+        return (np.ascontiguousarray(table.T),)
+
+    def _score_strip(
+        self, users: np.ndarray, items: slice, rows: np.ndarray, arrays: tuple
+    ) -> np.ndarray:
+        return slope_one_scores(users, self.training.profiles, self._means, rows, *arrays)
