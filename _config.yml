@@ -1,0 +1,48 @@
+# `popbias build` executes the notebooks with papermill, and gives Jupyter Book a copy to render.
+title: Popularity bias, reproduced
+author: the popbias contributors
+copyright: "2027"
+exclude_patterns: [data, book/_static]
+
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+bibtex_bibfiles: [book/references.bib]
+
+latex:
+  use_jupyterbook_latex: false
+
+# The buttons appear once there is an address: give `url` here, or `popbias build --repository URL`.
+repository:
+  branch: main
+launch_buttons:
+  binderhub_url: https://mybinder.org
+  notebook_interface: jupyterlab
+
+sphinx:
+  extra_extensions: [popbias.publish.docstrings, sphinx.ext.viewcode]
+  recursive_update: true
+  config:
+    language: en
+    numfig: false
+    smartquotes_action: q
+    myst_heading_anchors: 4
+    bibtex_reference_style: author_year
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    html_copy_source: false
+    html_static_path: [book/_static]
+    html_favicon: book/_static/favicon.svg
+    html_css_files: [katex/katex.min.css, popbias.css]
+    html_js_files:
+      - [katex/katex.min.js, {defer: defer}]
+      - [popbias.js, {defer: defer}]
+    # Sphinx would fetch MathJax from another host. Our own script draws the mathematics instead.
+    mathjax_path: popbias.js
+    mathjax_options: {defer: defer}
+    html_theme_options:
+      use_download_button: false
+      use_fullscreen_button: false

@@ -1,0 +1,24 @@
+// Shared by the book and by the pages that `popbias run` writes.
+document.addEventListener("DOMContentLoaded", () => {
+  // Only what the Markdown parser marked as mathematics: a user's `$a$` in an output stays text.
+  for (const element of document.querySelectorAll(".math")) {
+    for (const text of [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE)) {
+      const match = text.data.trim().match(/^\\([([])(.*)\\[)\]]$/s);
+      if (!match) continue;
+      const drawn = document.createElement("span");
+      try {
+        katex.render(match[2], drawn, { displayMode: match[1] === "[", strict: "ignore" });
+        text.replaceWith(drawn);
+      } catch (error) {
+        console.error(error.message);
+      }
+    }
+  }
+
+  // Whatever scrolls inside itself can be scrolled from the keyboard.
+  for (const element of document.querySelectorAll(".pb-table, .pb-output pre, .pb-source pre")) {
+    if (element.matches(".pb-table") || element.scrollWidth > element.clientWidth) {
+      element.tabIndex = 0;
+    }
+  }
+});

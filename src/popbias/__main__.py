@@ -1,0 +1,3 @@
+from popbias.cli import main
+
+main(prog_name="popbias")

@@ -1,0 +1,128 @@
+"""Find chapters, and read their titles and parameters without running or importing much."""
+
+import ast
+import json
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from popbias.errors import PopbiasError
+from popbias.paths import book_root
+from popbias.publish.failures import explained
+
+PARTS = ("groups", "calibration", "findings", "labs")
+
+Cell = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: Any
+    meaning: str
+
+
+@dataclass(frozen=True, eq=False)
+class Chapter:
+    """A notebook. Its name is `part/stem` inside a book, and otherwise its path."""
+
+    name: str
+    path: Path
+    title: str
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def is_lab(self) -> bool:
+        return self.name.startswith("labs/")
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {parameter.name: parameter.default for parameter in self.parameters}
+
+    def parse(self, given: dict[str, str]) -> dict[str, Any]:
+        """The values of parameters as typed at the command line, or a refusal."""
+        from popbias.parameters import check
+
+        # Checking imports any `module:name`, so the user's own code may fail here.
+        with explained():
+            return check(self.defaults, given)
+
+
+def tags(cell: Cell) -> list[str]:
+    return cell["metadata"].get("tags", [])
+
+
+def notebook_paths(root: Path) -> dict[str, Path]:
+    """The notebooks of a book by name, in reading order."""
+
+    def place(path: Path) -> tuple[int, Path]:
+        part = path.parent.name
+        return (PARTS.index(part) if part in PARTS else len(PARTS), path)
+
+    paths = sorted(root.glob("notebooks/[!.]*/[!.]*.ipynb"), key=place)
+    return {f"{path.parent.name}/{path.stem}": path for path in paths}
+
+
+def all_chapters(root: Path) -> list[Chapter]:
+    return [read_chapter(name, path) for name, path in notebook_paths(root).items()]
+
+
+def find_chapter(name: str) -> Chapter:
+    """The chapter called `groups/table_09`, say, or the notebook at that path."""
+    if name.endswith(".ipynb") and Path(name).is_file():
+        return read_chapter(name, Path(name).resolve())
+    known = notebook_paths(book_root())
+    wanted = name.replace("\\", "/").removeprefix("notebooks/").removesuffix(".ipynb")
+    if wanted in known:
+        return read_chapter(wanted, known[wanted])
+    nearest = [other for other in known if other.endswith(f"/{wanted}")]
+    padded = re.sub(r"[_ -]?(\d+)$", lambda number: f"_{number[1]:0>2}", wanted.lower())
+    nearest = nearest or get_close_matches(padded, known, n=1, cutoff=0.5)
+    hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
+    raise PopbiasError(f"There is no chapter {name}.{hint} `popbias list` shows them all.")
+
+
+def read_chapter(name: str, path: Path) -> Chapter:
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        prose = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
+        code = ["".join(cell["source"]) for cell in cells if "parameters" in tags(cell)]
+    except (ValueError, KeyError, TypeError) as error:
+        raise PopbiasError(f"{path} is not a Jupyter notebook ({error}).") from error
+    if len(code) > 1:
+        raise PopbiasError(f"{path} has {len(code)} cells tagged `parameters`. Keep one.")
+    heading = re.search(r"^#+ +(.+)$", prose, re.MULTILINE)
+    title = heading[1].strip() if heading else path.stem
+    return Chapter(name, path, title, _read_parameters("".join(code), path))
+
+
+def _read_parameters(code: str, path: Path) -> tuple[Parameter, ...]:
+    lines = code.split("\n")
+    found = []
+    try:
+        for statement in ast.parse(code).body:
+            match statement:
+                case (
+                    ast.Assign(targets=[ast.Name(id=name)], value=value)
+                    | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+                ):
+                    above = reversed(lines[: statement.lineno - 1])
+                    comment = list(takewhile(lambda line: line.startswith("#"), above))
+                    meaning = " ".join(line[1:].strip() for line in reversed(comment))
+                    found.append(Parameter(name, ast.literal_eval(value), meaning))
+                case _:
+                    raise ValueError(f"line {statement.lineno} does something else")
+    except (SyntaxError, ValueError) as error:
+        raise PopbiasError(
+            f"The parameters cell of {path} may hold only comments and lines of the form "
+            f"`name = plain value` ({error})."
+        ) from error
+    return tuple(found)
+
+
+def as_typed(value: Any) -> str:
+    """A value as it would be typed after `-p NAME`."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,18 @@
+"""A Sphinx extension: autodoc expects reStructuredText, and our docstrings are plain Markdown."""
+
+from typing import Any
+
+from sphinx.application import Sphinx
+
+from popbias.publish.markup import PLAIN
+
+
+def as_html(app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
+    if html := PLAIN.render("\n".join(lines)):
+        lines[:] = [".. raw:: html", "", *(f"   {line}" for line in html.splitlines()), ""]
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.setup_extension("sphinx.ext.autodoc")
+    app.connect("autodoc-process-docstring", as_html)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,141 @@
+"""Keep an up-to-date execution of every chapter under `_build/executed`."""
+
+import json
+import re
+import shutil
+import time
+from collections.abc import Mapping
+from importlib.metadata import version
+from os.path import expanduser, isfile
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from popbias import data
+from popbias.errors import PopbiasError
+from popbias.paths import PACKAGE
+from popbias.publish.chapters import Chapter
+from popbias.publish.execute import Execution, execute, read_notebook
+from popbias.publish.files import digest, read_files, write_whole
+
+LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scikit-surprise", "scipy")
+
+
+class Executions:
+    """Each chapter has a folder: its executed notebook, the runs it made, and what it ran on."""
+
+    def __init__(self, root: Path, build: Path) -> None:
+        self.root = root
+        self.build = build
+
+    def folder(self, chapter: Chapter) -> Path:
+        return self.build / "executed" / chapter.name
+
+    def update(
+        self, chapters: list[Chapter], recompute: bool, environment: Mapping[str, str], jobs: int
+    ) -> dict[Chapter, Execution]:
+        """Execute the chapters whose inputs have changed, and return them all."""
+        for message in data.prefetch():
+            tqdm.write(message)
+        shared = digest(
+            package_source(),
+            [version(library) for library in LIBRARIES],
+            data.stamp(),
+            read_files(self.root, "data/published"),
+        )
+        recorded = digest(read_files(self.root, "data/recorded"))
+        environment = {
+            **environment,
+            "POPBIAS_OFFLINE": "1",
+            "POPBIAS_RECOMPUTE": "1" if recompute else "",
+        }
+
+        done, stale = {}, {}
+        for chapter in chapters:
+            # An execution that was forbidden the recorded runs is good whatever they hold.
+            inputs = digest(shared, chapter.path.read_bytes())
+            key = inputs if recompute else digest(inputs, recorded)
+            if self._state(chapter).get("key") in (inputs, key) and not self._uses_own(chapter):
+                done[chapter] = Execution(read_notebook(self.folder(chapter) / "notebook.ipynb"))
+            else:
+                stale[chapter] = key
+        tqdm.write(f"Chapters: {len(stale)} to execute, {len(done)} up to date.")
+
+        parallel = Parallel(
+            jobs, backend="threading", batch_size=1, return_as="generator_unordered"
+        )
+        finished = parallel(
+            delayed(self._execute)(chapter, stale[chapter], environment)
+            for chapter in sorted(stale, key=self._expected_seconds, reverse=True)
+        )
+        for count, (chapter, execution, seconds) in enumerate(finished, 1):
+            done[chapter] = execution
+            status = origin(chapter, execution)
+            tqdm.write(f"[{count}/{len(stale)}] {chapter.name}: {status}, {seconds:.0f} s")
+        return {chapter: done[chapter] for chapter in chapters}
+
+    def raise_failures(self, executions: Mapping[Chapter, Execution]) -> None:
+        failures = [
+            f"{chapter.name} failed: {execution.failure.message}\n"
+            f"The notebook so far: {self.folder(chapter) / 'notebook.ipynb'}"
+            for chapter, execution in executions.items()
+            if execution.failure and origin(chapter, execution) == "failed"
+        ]
+        if failures:
+            raise PopbiasError("\n\n".join(failures))
+
+    def _execute(
+        self, chapter: Chapter, key: str, environment: Mapping[str, str]
+    ) -> tuple[Chapter, Execution, float]:
+        folder = self.folder(chapter)
+        if folder.exists():
+            (folder / "state.json").unlink(missing_ok=True)
+            shutil.rmtree(folder)
+        (folder / "runs").mkdir(parents=True)
+        start = time.monotonic()
+        environment = {**environment, "POPBIAS_RECORD": str(folder / "runs")}
+        execution = execute(chapter, {}, self.build.parent, environment)
+        seconds = time.monotonic() - start
+        state = json.dumps({"key": None if execution.failure else key, "seconds": seconds})
+        write_whole(folder, {"notebook.ipynb": execution.to_bytes(), "state.json": state.encode()})
+        return chapter, execution, seconds
+
+    def _state(self, chapter: Chapter) -> dict[str, Any]:
+        path = self.folder(chapter) / "state.json"
+        return json.loads(path.read_bytes()) if path.is_file() else {}
+
+    def _expected_seconds(self, chapter: Chapter) -> float:
+        """As long as last time. Failing that, the findings do the most work."""
+        return self._state(chapter).get("seconds", 60 if "findings/" in chapter.name else 10)
+
+    def _uses_own(self, chapter: Chapter) -> bool:
+        """Whether a default names a file or a `module:name`, which may have changed unseen."""
+
+        def names_own(value: Any) -> bool:
+            if isinstance(value, dict):
+                return names_own(list(value.values()))
+            if isinstance(value, list | tuple):
+                return any(map(names_own, value))
+            if not isinstance(value, str) or not value:
+                return False
+            is_method = re.fullmatch(r"[\w./\\-]+:[\w.]+", value)
+            return bool(is_method) or isfile(self.build.parent / expanduser(value))
+
+        return names_own(chapter.defaults)
+
+
+def package_source() -> str:
+    """A fingerprint of the package's code."""
+    files = sorted(PACKAGE.rglob("*.py"))
+    return digest([(path.relative_to(PACKAGE).as_posix(), path.read_bytes()) for path in files])
+
+
+def origin(chapter: Chapter, execution: Execution) -> str:
+    """Where the chapter's numbers came from, or why it has none."""
+    if execution.failure:
+        return "not executed" if chapter.is_lab and execution.failure.lacks_data else "failed"
+    if execution.result:
+        return execution.result["provenance"]["origin"]
+    return "lab" if chapter.is_lab else "no table"

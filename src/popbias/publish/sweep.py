@@ -1,0 +1,82 @@
+"""Run one chapter at many settings, and gather the tables into one."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from popbias.errors import PopbiasError
+from popbias.publish.chapters import Chapter, as_typed
+from popbias.publish.files import digest, write_whole
+from popbias.publish.run import run
+
+Point = dict[str, Any]
+
+
+def sweep(
+    chapter: Chapter, points: list[Point], out: Path, environment: Mapping[str, str], jobs: int
+) -> Path:
+    """Returns the gathered CSV. Until every point is done, it is `NAME.sweep.partial.csv`."""
+
+    def run_point(index: int) -> tuple[int, str | PopbiasError]:
+        folder = out / "points" / _folder_name(points[index])
+        try:
+            result = run(chapter, points[index], folder, environment)[0].result
+        except PopbiasError as error:
+            return index, error
+        return index, result["csv"] if result else PopbiasError("It has no table to gather.")
+
+    whole = out / f"{chapter.path.stem}.sweep.csv"
+    partial = whole.with_suffix(".partial.csv")
+    tables: dict[int, str] = {}
+    failures = []
+    parallel = Parallel(jobs, backend="threading", batch_size=1, return_as="generator_unordered")
+    for index, outcome in parallel(map(delayed(run_point), range(len(points)))):
+        label = ", ".join(f"{name} = {as_typed(value)}" for name, value in points[index].items())
+        if isinstance(outcome, str):
+            tables[index] = outcome
+            gathered = gather([(points[i], tables[i]) for i in sorted(tables)])
+            write_whole(out, {partial.name: gathered.encode()})
+        else:
+            failures.append(f"At {label}: {outcome}")
+        verdict = "done" if index in tables else "FAILED"
+        tqdm.write(f"[{len(tables) + len(failures)}/{len(points)}] {label}: {verdict}")
+    if failures:
+        kept = [f"The other points are in {partial}"] if tables else []
+        count = f"{len(failures)} of {len(points)} points failed."
+        raise PopbiasError("\n".join([count, *failures[:3], *kept]))
+    return partial.replace(whole)
+
+
+def gather(tables: list[tuple[Point, str]]) -> str:
+    """One CSV with the parameters in front, and every cell of the tables exactly as written.
+
+    A parameter that shares its name with a column, as `dataset` does, becomes `param_dataset`.
+    """
+    readers = [csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))) for _, text in tables]
+    columns = list(dict.fromkeys(name for reader in readers for name in reader.fieldnames or []))
+    renamed = {name: f"param_{name}" if name in columns else name for name in tables[0][0]}
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*renamed.values(), *columns], lineterminator="\n")
+    writer.writeheader()
+    for (point, _), reader in zip(tables, readers, strict=True):
+        settings = {renamed[name]: _cell(value) for name, value in point.items()}
+        writer.writerows(settings | row for row in reader)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> str:
+    """A leading apostrophe stops a spreadsheet from taking text for a formula."""
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return f"'{value}"
+    return "" if value is None else as_typed(value)
+
+
+def _folder_name(point: Point) -> str:
+    words = re.findall(r"[A-Za-z0-9_.]+", " ".join(f"{k} {as_typed(v)}" for k, v in point.items()))
+    return f"{'-'.join(words)[:60]}-{digest(point)[:8]}"
