@@ -31,6 +31,18 @@ class Dataset:
     titles: pd.Series | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
 
+    @staticmethod
+    def from_frames(
+        ratings: pd.DataFrame,
+        genres: pd.DataFrame | None = None,
+        groups: pd.DataFrame | None = None,
+        name: str = "your data",
+    ) -> "Dataset":
+        """Build a data set from DataFrames, which are read and checked just as files are."""
+        from popbias.data.loading import from_frames
+
+        return from_frames(ratings, genres, groups, name)
+
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the ratings, genres and groups, whatever file or order they came in."""

@@ -1,0 +1,72 @@
+"""A column of cells as ids or as numbers."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
+
+from popbias.data.columns import Layout
+from popbias.data.sheets import as_text
+
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n")
+_NUMBER = r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?"
+_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+
+
+def texts(cells: pd.Series) -> pd.Series:
+    """The cells as typed, but with no spaces around them and with accents composed (NFC)."""
+    if cells.dtype == object:  # may mix numbers, text and lists
+        cells = cells.map(as_text).astype("str")
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    if cells.dtype != "str" or distinct.hasnans:
+        distinct = pd.Index([as_text(value) for value in distinct], dtype="str")
+    clean = distinct.str.strip().str.normalize("NFC").astype("str")
+    if cells.dtype == "str" and not cells.hasnans and clean.equals(distinct):
+        return cells
+    return pd.Series(clean.take(codes), cells.index)
+
+
+def check_ids(ids: pd.Series, layout: Layout, role: str) -> None:
+    """Refuse an empty id, and one with a line break or another control character."""
+    distinct = ids.drop_duplicates()
+    for number, value in distinct[~distinct.str.fullmatch(r"[^\x00-\x08\n-\x1f]+")].items():
+        if not value:
+            raise layout.error(number, role, f"the {role} is empty. Fill it in or remove the row.")
+        raise layout.error(
+            number,
+            role,
+            f"{value[:60]!r} holds a line break or a control character. Remove it, or close "
+            "the quote that is open.",
+        )
+
+
+def numbers(cells: pd.Series, layout: Layout, role: str) -> pd.Series:
+    """Finite numbers, with NaN for an empty cell. The decimal mark is a point or a comma."""
+    if pd.api.types.is_numeric_dtype(cells):
+        values = cells.astype("float64")
+    else:
+        codes, distinct = pd.factorize(texts(cells) if cells.dtype != "str" else cells.fillna(""))
+        typed = pd.Series(distinct).str.strip().str.lower().str.replace("−", "-")
+        missing = typed.isin(MISSING)
+        comma = typed.str.contains(",", regex=False)
+        thousands = typed.str.fullmatch(_THOUSANDS)
+        # 1,234 has a decimal comma if another value shows one, and none has a point.
+        if (comma & ~thousands).any() and not typed.str.contains(".", regex=False).any():
+            thousands[:] = False
+        problems = {
+            "is not a number. Write it in digits, or leave the cell empty.": (
+                ~missing & ~typed.str.fullmatch(_NUMBER)
+            ),
+            "could have a decimal or a thousands mark. Use decimal points and no other mark.": (
+                thousands & comma.any()
+            ),
+        }
+        for problem, bad in problems.items():
+            if bad.any():
+                at = int(bad.to_numpy()[codes].argmax())
+                raise layout.error(cells.index[at], role, f"{str(cells.iloc[at])[:60]!r} {problem}")
+        pointed = pa.array(typed.mask(missing, "nan").str.replace(",", ".", regex=False))
+        values = pd.Series(np.asarray(compute.cast(pointed, pa.float64()))[codes], cells.index)
+    for number in values.index[np.isinf(values)][:1]:
+        raise layout.error(number, role, f"'{cells[number]}' is not finite. Correct or remove it.")
+    return values
