@@ -137,7 +137,9 @@ class TextSheet(Sheet):
                 pa.BufferReader(self.utf8),
                 pyarrow.csv.ReadOptions(skip_rows=start - 1, column_names=names),
                 pyarrow.csv.ParseOptions(
-                    self.separator, quote_char=self.quoted and '"', ignore_empty_lines=False
+                    delimiter=self.separator,
+                    quote_char=self.quoted and '"',
+                    ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(wanted, pa.large_string()), include_columns=wanted
