@@ -96,7 +96,7 @@ class Recommender(ABC):
 
 
 def checked_scores(model: Scorer, users: pd.Index) -> pd.DataFrame:
-    """`model.score(users)` as floats with rows in the order asked, or an error that says why not."""
+    """`model.score(users)` as floats, with rows in the order asked, or else a clear error."""
     scores = model.score(users)
     method = f"{type(model).__name__}.score(users)"
     if not isinstance(scores, pd.DataFrame):

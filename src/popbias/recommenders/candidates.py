@@ -83,7 +83,7 @@ def top_candidates(
         raise PopbiasError(f"clip must be (low, high), with low first; got {clip!r}.")
     users, items, lists = _start(train, size, seed)
     for rows, columns, block in _blocks(model, users, items):
-        shortlist.offer(lists, rows, columns, np.require(block, float, "CW"), low, high)
+        shortlist.offer(lists, rows, columns, np.require(block, float, ["C", "W"]), low, high)
     return Candidates(users, items, *_finish(lists))
 
 

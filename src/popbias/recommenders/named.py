@@ -12,7 +12,7 @@ from popbias.recommenders.ease import EASE
 from popbias.recommenders.item_knn import ItemKNN
 from popbias.recommenders.nmf import NMF
 from popbias.recommenders.slope_one import SlopeOne
-from popbias.recommenders.surprise_adapter import SurpriseAdapter
+from popbias.recommenders.surprise_adapter import SeededNormalPredictor, SurpriseAdapter
 from popbias.recommenders.svdpp import SVDpp
 
 _OURS: dict[str, Callable[[int, str], Recommender]] = {
@@ -29,6 +29,7 @@ _SURPRISE = {
     for name, member in inspect.getmembers(surprise, inspect.isclass)
     if issubclass(member, surprise.AlgoBase) and member is not surprise.AlgoBase
 }
+_SURPRISE["surprise.NormalPredictor"] = SeededNormalPredictor
 NAMES = (*_OURS, *_SURPRISE)
 
 

@@ -34,7 +34,7 @@ def empty_shortlists(rated: Rows, n_items: int, size: int, seed: int) -> Shortli
 
 
 @njit(cache=True, nogil=True, inline="always")
-def ranking_key(score: float, item: int, lots: np.ndarray, user: int, lot_bits: int) -> int:
+def ranking_key(score: float, item: int, lots: np.ndarray, user: int, lot_bits: int) -> np.int64:
     """One integer that orders a user's items by score, and equal scores by lot.
 
     The score's last bits make way for the lot. That leaves about ten significant digits, so

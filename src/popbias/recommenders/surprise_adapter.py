@@ -5,7 +5,7 @@ import pandas as pd
 import surprise
 
 from popbias.errors import PopbiasError
-from popbias.recommenders.base import Recommender
+from popbias.recommenders.base import Recommender, generator
 from popbias.recommenders.training import Training
 
 
@@ -44,3 +44,14 @@ class SurpriseAdapter(Recommender):
                 "numbers. Rescale the ratings so that the top is 5, or lower its learning rate."
             )
         return scores
+
+
+class SeededNormalPredictor(surprise.NormalPredictor):
+    """Surprise's own takes no seed, and draws from a generator that all threads share."""
+
+    def __init__(self, random_state: int | None = None) -> None:
+        super().__init__()
+        self._rng = generator(random_state)
+
+    def estimate(self, *_: object) -> float:
+        return self._rng.normal(self.trainset.global_mean, self.sigma)

@@ -109,7 +109,7 @@ class SVDpp(Recommender):
         self._users[:-1, :-1] = np.column_stack([taste, user_bias])
         self._users[:, -1] = 1
         self._items = np.vstack([q.T, np.ones(n_items), training.mean + item_bias])
-        self._axes = np.linalg.qr(self._items.T, mode="r").T
+        self._axes = np.linalg.qr(self._items.T).R.T
 
     def _score(self, users: np.ndarray) -> np.ndarray:
         return self._users[users] @ self._items

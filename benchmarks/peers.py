@@ -1,0 +1,218 @@
+"""Times the recommenders against Surprise, Cornac and LensKit on MovieLens 100K.
+
+    python benchmarks/peers.py [--lenskit-python PATH]
+
+Each library gets the same table of ratings, the same settings and one thread. Its time includes
+building its own structures from the table, except in the row for fitting SVD++, where Surprise's
+is built beforehand. The result is results/peers.csv.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import cornac
+import numpy as np
+import pandas as pd
+import surprise
+from threadpoolctl import threadpool_limits
+from timing import RESULTS, seconds
+
+from popbias.data import load
+from popbias.recommenders import SVDpp, build, top_candidates
+
+HERE = Path(__file__).resolve().parent
+SIZE = 100
+REPEATS = 3
+SAMPLED_USERS = 60
+RANK = f"take every user's best {SIZE}"
+
+SURPRISE = {
+    "SVD++": lambda cache: surprise.SVDpp(lr_all=0.005, random_state=0, cache_ratings=cache),
+    "NMF": lambda _: surprise.NMF(random_state=0),
+    "ItemKNN": lambda _: surprise.KNNWithMeans(
+        k=30, sim_options={"name": "pearson_baseline", "user_based": False}, verbose=False
+    ),
+    "SlopeOne": lambda _: surprise.SlopeOne(),
+}
+CORNAC = {
+    "NMF": lambda: cornac.models.NMF(k=15, max_iter=50, seed=0),
+    "ItemKNN": lambda: cornac.models.ItemKNN(k=30, similarity="pearson", seed=0, verbose=False),
+    "EASE": lambda: cornac.models.EASE(lamb=500, posB=False, verbose=False),
+}
+DIFFERENCES = {
+    ("Cornac", "NMF"): "The same updates, in single precision.",
+    ("Cornac", "ItemKNN"): "Centres similarities on item means and predictions on the user's "
+    "mean, keeps negative neighbours, and does not shrink.",
+    ("Cornac", "EASE"): "The same model, given the ratings as ones.",
+    ("LensKit", "NMF"): "scikit-learn's coordinate descent, unregularised and in single "
+    "precision. It treats a missing rating as 0, so it does not predict ratings.",
+    ("LensKit", "ItemKNN"): "Cosine of ratings centred on item means, over all of each item's "
+    "raters, in single precision and with no shrinking.",
+    ("LensKit", "EASE"): "The same model, in single precision.",
+}
+COMPILE = """
+import pandas as pd
+from popbias.recommenders import build, top_candidates
+from timing import seconds
+table = pd.DataFrame({"user": ["a", "a", "b"], "item": ["x", "y", "x"], "rating": [1.0, 2.0, 3.0]})
+names = ["SVD++", "NMF", "ItemKNN", "SlopeOne", "EASE"]
+print(seconds(lambda: [top_candidates(build(n, seed=0).fit(table), table) for n in names]))
+"""
+
+
+def row(work, peer, peer_seconds, our_seconds, target, difference, sampling=""):
+    ratio = peer_seconds / our_seconds
+    print(
+        f"{work}: {peer} {peer_seconds:.3f} s, ours {our_seconds:.3f} s, {ratio:.1f}×", flush=True
+    )
+    return {
+        "work": work,
+        "peer": peer,
+        "peer_seconds": peer_seconds,
+        "our_seconds": our_seconds,
+        "ratio": ratio,
+        "target": target,
+        "difference": difference,
+        "sampling": sampling,
+    }
+
+
+def our_seconds(name, ratings):
+    def work():
+        top_candidates(build(name, seed=0).fit(ratings), ratings, size=SIZE)
+
+    work()  # compiles
+    return seconds(work, REPEATS)
+
+
+def trainset(ratings):
+    return surprise.Dataset.load_from_df(ratings, surprise.Reader()).build_full_trainset()
+
+
+def surprise_seconds(algorithm, ratings):
+    """The fit, and `test` on a sample of users, scaled up to all of them."""
+    fit = seconds(lambda: algorithm.fit(trainset(ratings)))
+    items = set(ratings["item"])
+    profiles = sorted(ratings.groupby("user")["item"].agg(set).items(), key=lambda p: len(p[1]))
+    middles = (np.arange(SAMPLED_USERS) + 0.5) * len(profiles) / SAMPLED_USERS
+
+    def rank():
+        for user, rated in (profiles[int(middle)] for middle in middles):
+            predictions = algorithm.test([(user, item, 0) for item in items - rated])
+            sorted(predictions, key=lambda prediction: -prediction.est)[:SIZE]
+
+    return fit + seconds(rank) * len(profiles) / SAMPLED_USERS
+
+
+def against_surprise(ratings, ours):
+    peer, prepared = f"Surprise {version('scikit-surprise')}", trainset(ratings)
+    fits = {
+        cache: seconds(
+            lambda c=cache: surprise.SVDpp(random_state=0, cache_ratings=c).fit(prepared)
+        )
+        for cache in (False, True)
+    }
+    cache = min(fits, key=fits.get)
+    yield row(
+        "Fit SVD++",
+        peer,
+        fits[cache],
+        seconds(lambda: SVDpp(random_state=0).fit(ratings), REPEATS),
+        100,
+        f"The same predictions. Surprise was faster with cache_ratings={cache}.",
+    )
+    yield row(
+        f"Fit the four recommenders and {RANK}",
+        peer,
+        sum(surprise_seconds(make(cache), ratings) for make in SURPRISE.values()),
+        sum(ours[name] for name in SURPRISE),
+        300,
+        "The same predictions.",
+        f"Surprise's scoring was timed on {SAMPLED_USERS} users, evenly spaced by the length of "
+        f"their profiles, and scaled to all {ratings['user'].nunique()}.",
+    )
+
+
+def cornac_seconds(name, ratings):
+    table = ratings.assign(rating=1.0) if name == "EASE" else ratings
+
+    def work():
+        data = cornac.data.Dataset.from_uir(
+            list(zip(*(table[c].tolist() for c in table), strict=True))
+        )
+        model, matrix = CORNAC[name]().fit(data), data.matrix
+        for user in range(data.num_users):
+            scores = np.ravel(model.score(user))
+            scores[matrix.indices[matrix.indptr[user] : matrix.indptr[user + 1]]] = -np.inf
+            best = np.argpartition(-scores, SIZE)[:SIZE]
+            best[np.argsort(-scores[best])]
+
+    return seconds(work, REPEATS)
+
+
+def run(command, **environment):
+    """The last line that a command prints, run on one thread."""
+    threads = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+    output = subprocess.check_output(command, cwd=HERE, env=os.environ | threads | environment)
+    return output.decode("utf-8").splitlines()[-1]
+
+
+def against_cornac_and_lenskit(ratings, ours, lenskit_python, scratch):
+    peers = {
+        "Cornac": {
+            "version": version("cornac"),
+            "seconds": {name: cornac_seconds(name, ratings) for name in CORNAC},
+        }
+    }
+    if lenskit_python:
+        ratings.to_csv(scratch / "ratings.csv", index=False, encoding="utf-8")
+        command = [lenskit_python.absolute(), "lenskit_peer.py", scratch / "ratings.csv"]
+        peers["LensKit"] = json.loads(run([*command, str(SIZE), str(REPEATS)]))
+    for name in CORNAC:
+        fastest = min(peers, key=lambda peer, name=name: peers[peer]["seconds"][name])
+        for peer, timed in peers.items():
+            yield row(
+                f"Fit {name} and {RANK}",
+                f"{peer} {timed['version']}",
+                timed["seconds"][name],
+                ours[name],
+                # The target is set against the faster of the two, so it needs both.
+                2 if peer == fastest and lenskit_python else None,
+                DIFFERENCES[peer, name],
+            )
+
+
+def compile_rows(scratch):
+    for work in ("Compile, once after installing", "Load the compiled code, once in each process"):
+        taken = float(run([sys.executable, "-c", COMPILE], NUMBA_CACHE_DIR=str(scratch / "numba")))
+        print(f"{work}: {taken:.1f} s")
+        yield {"work": work, "our_seconds": taken}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--lenskit-python", type=Path, help="an interpreter that has LensKit")
+    parser.add_argument("--out", type=Path, default=RESULTS / "peers.csv")
+    arguments = parser.parse_args()
+    if not arguments.lenskit_python:
+        print("LensKit is left out: give --lenskit-python to include it.")
+    ratings = load("ml-100k").ratings[["user", "item", "rating"]].astype({"user": str, "item": str})
+    with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
+        ours = {name: our_seconds(name, ratings) for name in SURPRISE | CORNAC}
+        rows = [
+            *against_surprise(ratings, ours),
+            *against_cornac_and_lenskit(ratings, ours, arguments.lenskit_python, Path(scratch)),
+            *compile_rows(Path(scratch)),
+        ]
+    arguments.out.parent.mkdir(parents=True, exist_ok=True)
+    pd.DataFrame(rows).to_csv(arguments.out, index=False, float_format="%.4g", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
