@@ -23,9 +23,21 @@ launch_buttons:
   notebook_interface: jupyterlab
 
 sphinx:
-  extra_extensions: [popbias.publish.docstrings, sphinx.ext.viewcode]
   recursive_update: true
   config:
+    # Jupyter Book's usual list, without Thebe, which is loaded from another host.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - popbias.publish.docstrings
+      - sphinx.ext.viewcode
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     language: en
     numfig: false
     smartquotes_action: q
@@ -43,6 +55,9 @@ sphinx:
     # Sphinx would fetch MathJax from another host. Our own script draws the mathematics instead.
     mathjax_path: popbias.js
     mathjax_options: {defer: defer}
+    html_context: {default_mode: auto}
+    copybutton_selector: div.highlight pre, div.pb-source pre, pre.pb-command
     html_theme_options:
+      navbar_persistent: []
       use_download_button: false
       use_fullscreen_button: false

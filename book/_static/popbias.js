@@ -15,6 +15,17 @@ document.addEventListener("DOMContentLoaded", () => {
     }
   }
 
+  // Nested row labels stay in view side by side, if that leaves half the width for the numbers.
+  for (const frame of document.querySelectorAll(".pb-table")) {
+    const start = frame.getBoundingClientRect().left;
+    const labels = [...frame.querySelectorAll("tbody th")].map((th) => [th, th.getBoundingClientRect()]);
+    if (labels.every(([, box]) => box.right - start < frame.clientWidth / 2)) {
+      for (const [th, box] of labels) th.style.left = `${box.left - start}px`;
+    } else if (labels.some(([, box]) => box.width > frame.clientWidth / 2)) {
+      for (const [th] of labels) th.style.position = "static";
+    }
+  }
+
   // Whatever scrolls inside itself can be scrolled from the keyboard.
   for (const element of document.querySelectorAll(".pb-table, .pb-output pre, .pb-source pre")) {
     if (element.matches(".pb-table") || element.scrollWidth > element.clientWidth) {

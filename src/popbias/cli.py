@@ -202,23 +202,27 @@ def record(**options: Any) -> None:
 def data(source: str | None, columns: str | None) -> None:
     """Show the data sets, get one, or show how a file is read."""
     from popbias import data
+    from popbias.settings import Inputs
+    from popbias.settings.base import unknown
 
     if columns and (source is None or source in data.CATALOGUE):
         raise click.UsageError("--columns goes with a file of your own.")
     if source is None:
         for row in data.status():
             click.echo(f"{click.style(row['name'], bold=True)}  {row['title']}: {row['state']}")
-            if row["state"] in ("at hand", "add by hand"):
-                click.echo(f"    in {row['folder']}")
+            where = {"at hand": "It is in", "add by hand": "Put its files in"}.get(row["state"])
+            if where:
+                click.echo(f"    {where} {row['folder']}")
             if row["stand_in"] and row["state"] != "at hand":
                 _explain(f"Without it, the book uses {row['stand_in']} as a stand-in.")
     elif source in data.CATALOGUE:
         click.echo(f"{source} is in {data.fetch(source)}")
         _explain(data.CATALOGUE[source].terms)
+    elif source.replace("-", "").isalnum() and not Path(source).exists():
+        raise unknown("file or data set", source, data.CATALOGUE)
     else:
-        from popbias.settings import Inputs
-
-        click.echo(data.describe(source, columns=Inputs(columns=columns).columns))
+        typed: dict[str, Any] = {"columns": columns}
+        click.echo(data.describe(source, columns=Inputs(**typed).columns))
 
 
 @main.command()

@@ -9,7 +9,9 @@ from popbias.publish.markup import PLAIN
 
 def as_html(app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
     if html := PLAIN.render("\n".join(lines)):
-        lines[:] = [".. raw:: html", "", *(f"   {line}" for line in html.splitlines()), ""]
+        # The container carries the anchor of a module, which raw HTML would lose.
+        raw = [f"      {line}" for line in html.splitlines()]
+        lines[:] = [".. container::", "", "   .. raw:: html", "", *raw, ""]
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

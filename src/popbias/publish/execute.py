@@ -118,6 +118,11 @@ class _ThisPython(AsyncKernelManager):
             metadata={"supported_encryption": ["curve"]},
         )
 
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+        """The usual way starts with an interrupt, of which a finished kernel may complain."""
+        await self.request_shutdown()
+        await self.finish_shutdown(waittime=2, pollinterval=0.02)
+
 
 def _connection(private: Path) -> dict[str, str]:
     """Sockets in a private folder, or encrypted TCP where there are none, as on Windows."""

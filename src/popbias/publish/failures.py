@@ -64,7 +64,7 @@ def _brief(name: str, text: str) -> str:
 
 def _users_line(trace: str) -> str:
     """The innermost frame that is neither in this package nor in a library, if there is one."""
-    libraries = [PACKAGE, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
+    libraries = [str(PACKAGE), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
     for file, line in reversed(FRAME.findall(COLOURS.sub("", trace))):
         path = Path(file).expanduser().resolve()
         if path.is_file() and not any(path.is_relative_to(Path(p).resolve()) for p in libraries):

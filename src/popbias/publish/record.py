@@ -18,7 +18,7 @@ def record(*, check: bool, environment: Mapping[str, str], jobs: int) -> None:
         chapters = [chapter for chapter in all_chapters(store.root) if not chapter.is_lab]
         store.raise_failures(store.update(chapters, True, environment, jobs))
 
-        fresh = {}
+        fresh: dict[str, bytes] = {}
         for chapter in chapters:
             fresh |= read_files(store.folder(chapter) / "runs")
         runs = len({name.partition("/")[0] for name in fresh})

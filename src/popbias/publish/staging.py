@@ -73,11 +73,8 @@ def _page(chapter: Chapter, execution: Execution) -> bytes:
     page = nbformat.v4.new_notebook(metadata={"kernelspec": execution.notebook.metadata.kernelspec})
     name = _source_name(chapter)
     for number, (kind, text) in enumerate(lay_out(chapter, notebook, top)):
-        if kind == "markdown":
-            cell = nbformat.v4.new_markdown_cell(text)
-        else:
-            html = with_book_links(text, name, name) + "\n"
-            cell = nbformat.v4.new_raw_cell(html, metadata={"format": "text/html"})
+        source = text if kind == "markdown" else _raw(with_book_links(text, name, name))
+        cell = nbformat.v4.new_markdown_cell(source)
         # Random ids would make every page look changed.
         cell.id = f"cell-{number}"
         page.cells.append(cell)
@@ -91,10 +88,15 @@ def _place_exports(name: str, text: str, exports: dict[str, tuple[str, str]], dr
                 return marker[0]
             raise PopbiasError(f"{name} places {marker[1]}, but no chapter has a cell so tagged.")
         source, html = exports[marker[1]]
-        # Tildes, so that the marker may stand inside a directive fenced with colons or backticks.
-        return f"~~~~~~{{raw}} html\n{with_book_links(html, source, name)}\n~~~~~~"
+        return _raw(with_book_links(html, source, name))
 
     return EXPORT.sub(place, text)
+
+
+def _raw(html: str) -> str:
+    """MyST for HTML that must pass through untouched, in a fence that no output can close."""
+    fence = "~~~" + max(re.findall("~+", html), key=len, default="")
+    return f"{fence}{{raw}} html\n{html}\n{fence}"
 
 
 def _configure(text: bytes, repository: Mapping[str, str]) -> bytes:

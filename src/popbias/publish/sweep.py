@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
@@ -14,6 +15,7 @@ from popbias.errors import PopbiasError
 from popbias.publish.chapters import Chapter, as_typed
 from popbias.publish.files import digest, write_whole
 from popbias.publish.run import run
+from popbias.spreadsheet import csv_text
 
 Point = dict[str, Any]
 
@@ -58,23 +60,18 @@ def gather(tables: list[tuple[Point, str]]) -> str:
 
     A parameter that shares its name with a column, as `dataset` does, becomes `param_dataset`.
     """
-    readers = [csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))) for _, text in tables]
+    readers = [csv.DictReader(io.StringIO(text)) for _, text in tables]
     columns = list(dict.fromkeys(name for reader in readers for name in reader.fieldnames or []))
-    renamed = {name: f"param_{name}" if name in columns else name for name in tables[0][0]}
+    typed = pd.DataFrame(
+        {name: "" if value is None else as_typed(value) for name, value in point.items()}
+        for point, _ in tables
+    ).rename(columns=lambda name: f"param_{name}" if name in columns else name)
     text = io.StringIO()
-    writer = csv.DictWriter(text, [*renamed.values(), *columns], lineterminator="\n")
+    writer = csv.DictWriter(text, [*typed.columns, *columns], lineterminator="\n")
     writer.writeheader()
-    for (point, _), reader in zip(tables, readers, strict=True):
-        settings = {renamed[name]: _cell(value) for name, value in point.items()}
+    for settings, reader in zip(csv.DictReader(io.StringIO(csv_text(typed))), readers, strict=True):
         writer.writerows(settings | row for row in reader)
     return text.getvalue()
-
-
-def _cell(value: Any) -> str:
-    """A leading apostrophe stops a spreadsheet from taking text for a formula."""
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-        return f"'{value}"
-    return "" if value is None else as_typed(value)
 
 
 def _folder_name(point: Point) -> str:

@@ -1,0 +1,21 @@
+# conda env create -f environment.yml    (or: micromamba create -f environment.yml)
+# conda activate popbias
+# popbias build
+name: popbias
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  # The compiled libraries. PyPI has no current numba for Intel Macs.
+  - matplotlib-base>=3.9,<4
+  - numba>=0.61
+  - numpy>=2.1,<3
+  - pandas>=3,<4
+  - pyarrow-core>=18
+  - scikit-learn>=1.6,<2
+  - scipy>=1.14,<2
+  - pip
+  # popbias and the rest, with scikit-surprise: conda-forge's build of it fails on NumPy 2.
+  - pip:
+      - --editable .

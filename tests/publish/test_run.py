@@ -1,0 +1,187 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from popbias.paths import bundled_book
+from popbias.publish import execute, files
+from popbias.publish.chapters import find_chapter
+from popbias.publish.grid import grid_points
+from popbias.publish.sweep import gather
+
+RUN = ("run", "groups/table_01", "--out", "out")
+AWKWARD = 'it\'s "<b>x</b>" $a$ \\n {x} é'
+
+
+@pytest.fixture(scope="module")
+def ran(shared_book):
+    """One run with awkward values, where the `python3` kernel belongs to something else."""
+    book = shared_book
+    spec = {
+        "argv": ["no-such-python", "{connection_file}"],
+        "display_name": "",
+        "language": "python",
+    }
+    book.write("jupyter/kernels/python3/kernel.json", json.dumps(spec))
+    book.environment["JUPYTER_PATH"] = str(book.root / "jupyter")
+    book.write("beside.py", "import sys\nPYTHON = sys.executable\n")
+    book.chapter(
+        "groups/table_01",
+        "md:With $x^2$, a [neighbour](table_02.ipynb) and a [site](https://example.org/).",
+        "import beside\nprint(beside.PYTHON)\nprint(note)",
+        "from tqdm import tqdm\nfor _ in tqdm(range(3), 'spinning'): pass",
+    )
+    said = book.popbias(*RUN, "-p", "group_sizes", "[5, 20]", "-p", "note", json.dumps(AWKWARD))
+    return book, said
+
+
+def test_run_writes_its_four_files_and_says_nothing_else(ran):
+    book, said = ran
+    names = ["table_01.ipynb", "table_01.html", "table_01.csv", "table_01.provenance.json"]
+    assert said.splitlines()[1:] == [str(Path("out", name)) for name in names]
+    assert {path.name for path in (book.root / "out").iterdir()} == set(names)
+    table = (book.root / "out/table_01.csv").read_bytes()
+    assert table == "dataset,size\nAmélie,5\nAmélie,20\n".encode()
+    nbformat.validate(json.loads(book.read("out/table_01.ipynb")))
+
+
+def test_values_arrive_unharmed_and_show_as_typed(ran):
+    book, _ = ran
+    assert json.loads(book.read("out/table_01.provenance.json"))["parameters"]["note"] == AWKWARD
+    page = book.read("out/table_01.html")
+    assert page.count("&lt;b&gt;x&lt;/b&gt;&quot; $a$") == 2
+    assert "<b>x</b>" not in page
+
+
+def test_the_kernel_is_this_python_in_the_current_folder(ran):
+    assert sys.executable in ran[0].read("out/table_01.html")
+
+
+def test_progress_bars_leave_no_trace(ran):
+    assert "spinning:" not in ran[0].read("out/table_01.ipynb")
+
+
+def test_the_page_stands_alone(ran):
+    page = ran[0].read("out/table_01.html")
+    assert "a neighbour and" in page
+    assert '<a href="https://example.org/">' in page
+    assert "url(fonts/" not in page
+    assert "Members in a group, as a <code>list</code>." in page
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        (
+            "from popbias.errors import *\nraise PopbiasError('Too few.')",
+            "Error: Too few.\nThe note",
+        ),
+        (
+            "import mine\nmine.method()",
+            "ZeroDivisionError: division by zero\n  in {mine}, line 2\n",
+        ),
+        ("import os\nos._exit(1)", "Python stopped"),
+    ],
+)
+def test_a_failure_is_brief_and_keeps_earlier_output(book, code, cause):
+    book.write("mine.py", "def method():\n    return 1 / 0\n")
+    book.write("out/table_01.ipynb", "earlier")
+    book.chapter("groups/table_01", "print(6 * 7)", code)
+    said = book.popbias(*RUN, fails=True)
+    assert cause.format(mine=book.root / "mine.py") in said
+    assert len(said.splitlines()) <= 4
+    assert book.read("out/table_01.ipynb") == "earlier"
+    assert '"42\\n"' in book.read("out/table_01.failed.ipynb")
+
+
+def test_a_killed_run_leaves_earlier_output_and_two_at_once_agree(book):
+    book.write("out/table_01.csv", "earlier")
+    book.chapter("groups/table_01", "open('started', 'w').close()\nimport time\ntime.sleep(60)")
+    with book.start(*RUN) as process:
+        while not (book.root / "started").exists():
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.kill()
+    assert [path.name for path in (book.root / "out").iterdir()] == ["table_01.csv"]
+    assert book.read("out/table_01.csv") == "earlier"
+
+    book.chapter("groups/table_01")
+    with book.start(*RUN) as first, book.start(*RUN) as second:
+        assert (first.wait(), second.wait()) == (0, 0)
+    assert book.read("out/table_01.csv") == "dataset,size\nAmélie,2\nAmélie,3\n"
+
+
+def test_nothing_is_replaced_unless_every_file_can_be_written(tmp_path):
+    (tmp_path / "a").write_bytes(b"earlier")
+    with pytest.raises(OSError, match="a"):
+        files.write_whole(tmp_path, {"a": b"new", "a/b": b"cannot be"})
+    assert files.read_files(tmp_path) == {"a": b"earlier"}
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_run_will_not_overwrite_its_own_source(book):
+    own = "notebooks/groups/table_01.ipynb"
+    assert "overwrite" in book.popbias("run", own, "--out", "notebooks/groups", fails=True)
+
+
+def test_without_local_sockets_the_kernel_still_starts_quietly(book, monkeypatch, capfd):
+    monkeypatch.setattr(execute.zmq, "IPC_PATH_MAX_LEN", 0)
+    chapter = find_chapter(str(book.root / "notebooks/groups/table_01.ipynb"))
+    assert execute.execute(chapter, {}, book.root, {}).result
+    assert capfd.readouterr().err == ""
+
+
+def test_plain_papermill_gives_the_same_table(tmp_path, invent_ratings):
+    invent_ratings().to_csv(tmp_path / "mine.csv", index=False)
+    given = ["-p", "dataset", "mine.csv", "-p", "group_sizes", "[5, 20]"]
+    source = bundled_book() / "notebooks/groups/table_09.ipynb"
+    for command in (
+        ["popbias", "run", "groups/table_09", "--out", "."],
+        ["papermill", source, "plain.ipynb"],
+    ):
+        subprocess.run([sys.executable, "-m", *command, *given], cwd=tmp_path, check=True)
+    plain = execute.Execution(execute.read_notebook(tmp_path / "plain.ipynb"))
+    assert plain.result["csv"].encode() == (tmp_path / "table_09.csv").read_bytes()
+
+
+def test_a_sweep_keeps_the_good_points_and_finishes_on_a_second_go(book):
+    book.chapter(
+        "groups/table_01",
+        "import os\nassert os.environ['POPBIAS_SCHEDULER'] == 'unused'",
+        "assert group_sizes != [7] or os.path.exists('mended')",
+    )
+    sweep = ["sweep", "groups/table_01", "--grid", "group_sizes", "[[4, 5], [7]]"]
+    sweep += ["-p", "note", "=1+1", "--scheduler", "unused", "--out", "out"]
+    header, first = "group_sizes,note,dataset,size\n", '"[4, 5]",\'=1+1,Amélie,'
+
+    assert "1 of 2 points failed" in book.popbias(*sweep, fails=True)
+    assert book.read("out/table_01.sweep.partial.csv") == f"{header}{first}4\n{first}5\n"
+
+    book.write("mended", "")
+    book.popbias(*sweep)
+    assert book.read("out/table_01.sweep.csv").endswith(f"{first}5\n[7],'=1+1,Amélie,7\n")
+    assert not (book.root / "out/table_01.sweep.partial.csv").exists()
+
+
+def test_grid_values_stay_as_typed():
+    points = grid_points({"seed": "1"}, {"user": "[007, 7, 007]", "sizes": "[[5, 20]]"})
+    assert points == [{"user": user, "sizes": "[5, 20]", "seed": "1"} for user in ("007", "7")]
+
+
+def test_gathering_renames_clashes_and_keeps_cells():
+    tables = [
+        ({"dataset": "a.csv", "alpha": -1}, 'dataset,item\nA,007\nA,"two\nlines"\n'),
+        ({"dataset": None, "alpha": 0.5}, "dataset,extra,item\nB,0.10000000000000001,NA\n"),
+    ]
+    assert list(csv.reader(io.StringIO(gather(tables)))) == [
+        ["param_dataset", "alpha", "dataset", "item", "extra"],
+        ["a.csv", "-1", "A", "007", ""],
+        ["a.csv", "-1", "A", "two\nlines", ""],
+        ["", "0.5", "B", "NA", "0.10000000000000001"],
+    ]

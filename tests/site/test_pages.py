@@ -1,0 +1,127 @@
+"""Open every page of the built book once, at the width of a phone."""
+
+import subprocess
+import sys
+from collections import defaultdict
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+PHONE = {"width": 390, "height": 844}
+
+INSPECT = r"""async () => {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const article = document.querySelector("article, main") ?? document.body;
+  for (const folded of article.querySelectorAll("details")) folded.open = true;
+  await document.fonts.ready;
+  const root = document.documentElement;
+  // The theme clips what overflows the article, which hides it just as badly.
+  const overflow = Math.max(...[root, article].map((e) => e.scrollWidth - e.clientWidth));
+
+  const prose = article.cloneNode(true);
+  prose.querySelectorAll("pre, code, script, style, .katex, .sig").forEach((e) => e.remove());
+  const commands = prose.textContent.match(/\\[a-zA-Z]{2,}|\\[([]/g) ?? [];
+  prose.querySelectorAll(".pb-output").forEach((e) => e.remove());
+  const dollars = prose.textContent.match(/\$\$|\$[^\s$][^$\n]*\$/g) ?? [];
+  return {
+    links: all("a[href]").map((a) => a.href),
+    ids: all("[id]").map((e) => e.id),
+    tex: [...commands, ...dollars],
+    alt: all("img").filter((i) => !i.alt.trim()).map((i) => i.src.slice(0, 60)),
+    images: all("img").filter((i) => !i.naturalWidth).map((i) => i.src.slice(0, 60)),
+    sideways: overflow > 1 ? [`${overflow} px`] : [],
+  };
+}"""
+FAULTS = ["console", "outside", "requests", "tex", "alt", "images", "sideways"]
+
+
+def inspect(context, address, home):
+    """What is on a page, and what went wrong as it loaded. Only `home` may be asked for files."""
+    seen = defaultdict(list)
+
+    def note(kind, happened, detail):
+        if happened:
+            seen[kind].append(detail)
+
+    page = context.new_page()
+    page.on("console", lambda message: note("console", message.type == "error", message.text))
+    page.on("pageerror", lambda error: note("console", True, str(error)))
+    page.on("request", lambda r: note("outside", not r.url.startswith((home, "blob:")), r.url))
+    page.on("response", lambda response: note("requests", response.status >= 400, response.url))
+    page.goto(address)
+    seen.update(page.evaluate(INSPECT))
+    page.close()
+    return seen
+
+
+@pytest.fixture(scope="module")
+def pages(site, site_folder, browser):
+    names = [path.relative_to(site_folder).as_posix() for path in site_folder.rglob("*.html")]
+    # The top index.html only forwards to the landing page.
+    names = [name for name in names if name != "index.html" and not name.startswith("_static/")]
+    assert any(name.startswith("notebooks/") for name in names)
+    context = browser.new_context(viewport=PHONE)
+    yield {name: inspect(context, f"{site}/{name}", site) for name in sorted(names)}
+    context.close()
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_no_page_has_this_fault(pages, fault):
+    assert {name: seen[fault] for name, seen in pages.items() if seen[fault]} == {}
+
+
+def test_no_link_is_broken(pages, site, site_folder):
+    def works(link):
+        address = urlsplit(link)
+        name, anchor = unquote(address.path[1:]), unquote(address.fragment)
+        if anchor and name in pages:
+            return anchor in pages[name]["ids"]
+        return (site_folder / name).is_file()
+
+    links = [(name, link) for name, seen in pages.items() for link in seen["links"]]
+    inside = [(name, link) for name, link in links if link.startswith(site)]
+    assert inside
+    assert {(name, link) for name, link in inside if not works(link)} == set()
+
+
+def test_every_chapter_offers_its_notebook_and_table(pages, site):
+    for name, seen in pages.items():
+        if name.startswith("notebooks/"):
+            chapter = name.removeprefix("notebooks/").removesuffix(".html")
+            assert f"{site}/_static/notebooks/{chapter}.ipynb" in seen["links"]
+            if not chapter.startswith("labs/"):
+                assert f"{site}/_static/results/{chapter}.csv" in seen["links"]
+
+
+def test_the_inspection_notices_faults(browser, tmp_path):
+    bad = tmp_path / "bad.html"
+    bad.write_text(
+        r'<main><p style="width: 900px">$x$</p><img src="gone.png"><script>oops()</script></main>',
+        encoding="utf-8",
+    )
+    seen = inspect(browser.new_context(viewport=PHONE), bad.as_uri(), bad.as_uri())
+    assert [fault for fault in FAULTS if not seen[fault]] == ["requests"]
+
+
+def test_the_page_of_a_single_run_needs_nothing_else(browser, tmp_path):
+    command = [sys.executable, "-m", "popbias", "run", "groups/table_02", "--out", tmp_path]
+    subprocess.run(command, check=True)
+    address = (tmp_path / "table_02.html").as_uri()
+    seen = inspect(browser.new_context(viewport=PHONE), address, address)
+    assert {fault: seen[fault] for fault in FAULTS if seen[fault]} == {}
+    assert [a for a in seen["links"] if a.startswith("file:") and not a.startswith(address)] == []
+
+
+def test_search_finds_borda(site, page):
+    page.goto(f"{site}/search.html?q=Borda")
+    expect(page.locator("ul.search li", has_text="Borda").first).to_be_visible()
+
+
+def test_a_phone_reaches_the_chapters_from_the_front_door(site, page):
+    page.set_viewport_size(PHONE)
+    page.goto(site)
+    page.wait_for_url("**/book/*.html")
+    page.locator(".primary-toggle:visible").click()
+    page.locator(".bd-docs-nav a[href*='notebooks/']:visible").first.click()
+    expect(page.locator(".pb-downloads")).to_be_visible()
