@@ -101,6 +101,7 @@ def test_a_failure_is_brief_and_keeps_earlier_output(book, code, cause):
 
 
 def test_a_killed_run_leaves_earlier_output_and_two_at_once_agree(book):
+    book.environment["TMPDIR"] = str(book.root.parent)
     book.write("out/table_01.csv", "earlier")
     book.chapter("groups/table_01", "open('started', 'w').close()\nimport time\ntime.sleep(60)")
     with book.start(*RUN) as process:

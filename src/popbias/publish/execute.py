@@ -1,6 +1,7 @@
 """Execute one chapter with papermill, in a kernel of this very Python."""
 
 import ast
+import atexit
 import os
 import re
 import sys
@@ -60,19 +61,23 @@ def execute(
         _Progress(chapter.name, len(notebook.cells)) as progress,
     ):
         manager = NotebookExecutionManager(notebook, progress_bar=False)
+        kernel = _ThisPython(**_connection(Path(private)))
         client = PapermillNotebookClient(
             manager,
-            km=_ThisPython(**_connection(Path(private))),
+            km=kernel,
             stderr_file=progress,
             on_cell_start=lambda **_: progress.update(),
             record_timing=False,
         )
         manager.notebook_start()
+        # Ctrl-C stops only the main thread, so other threads' kernels are stopped on the way out.
+        atexit.register(kernel.kill)
         try:
             client.execute(cwd=str(folder), env=_variables(environment, private), cleanup_kc=True)
             failure = find_failure(notebook)
         except DeadKernelError:
             failure = KERNEL_DIED
+        atexit.unregister(kernel.kill)
         manager.notebook_complete()
     for warning in _remove_bars(notebook):
         tqdm.write(f"{chapter.name}: {warning}", file=sys.stderr)
@@ -118,10 +123,14 @@ class _ThisPython(AsyncKernelManager):
             metadata={"supported_encryption": ["curve"]},
         )
 
-    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
         """The usual way starts with an interrupt, of which a finished kernel may complain."""
         await self.request_shutdown()
         await self.finish_shutdown(waittime=2, pollinterval=0.02)
+
+    def kill(self) -> None:
+        if process := getattr(self.provisioner, "process", None):
+            process.kill()
 
 
 def _connection(private: Path) -> dict[str, str]:
@@ -161,7 +170,8 @@ class _Progress:
 
     def write(self, stderr: str) -> None:
         if drawn := [line for line in BAR.findall(stderr) if line.strip()]:
-            self.bar.set_postfix_str(drawn[-1].strip(), refresh=False)
+            # Keep its counts and times: the strip of blocks would not fit.
+            self.bar.set_postfix_str(re.sub(r"\|.*\|", "", drawn[-1]).strip(), refresh=False)
 
     def flush(self) -> None:
         self.bar.refresh()
