@@ -1,0 +1,37 @@
+"""Calibrated recommendation, after Souza and Manzato: distributions and greedy re-ranking."""
+
+from popbias.calibration.distributions import (
+    ItemClasses,
+    popularity_bands,
+    position_weights,
+    prefers_head,
+    user_segments,
+)
+from popbias.calibration.divergences import (
+    jensen_shannon,
+    jensen_shannon_distance,
+    kullback_leibler,
+)
+from popbias.calibration.experiment import run_experiment
+from popbias.calibration.greedy import greedy_lists
+from popbias.calibration.methods import Calibration
+from popbias.calibration.own_scores import calibrate
+from popbias.calibration.summary import CalibrationResults
+from popbias.settings import CalibrationSettings
+
+__all__ = [
+    "Calibration",
+    "CalibrationResults",
+    "CalibrationSettings",
+    "ItemClasses",
+    "calibrate",
+    "greedy_lists",
+    "jensen_shannon",
+    "jensen_shannon_distance",
+    "kullback_leibler",
+    "popularity_bands",
+    "position_weights",
+    "prefers_head",
+    "run_experiment",
+    "user_segments",
+]

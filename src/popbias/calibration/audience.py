@@ -1,0 +1,66 @@
+"""What the training ratings say about users and items: popularity, profiles and segments."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from popbias.calibration.distributions import (
+    HEAD,
+    ItemClasses,
+    popularity_bands,
+    prefers_head,
+    user_segments,
+)
+from popbias.matrix import RatingMatrix
+from popbias.metrics import Floats
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Arrays by position in `train.users` and `train.items`.
+
+    `classes` and `profiles` have the key `popularity`, and `genres` if there are genres.
+    `band_shares` counts items and ignores their ratings, unlike a profile.
+    """
+
+    train: RatingMatrix
+    bands: NDArray[np.int64]
+    popularity: Floats
+    classes: dict[str, ItemClasses]
+    profiles: dict[str, Floats]
+    band_shares: Floats
+    profile_popularity: Floats
+
+    @classmethod
+    def of(
+        cls, train: pd.DataFrame, genres: pd.DataFrame | None = None, mean_over: str = "all items"
+    ) -> Self:
+        """From training ratings that are 0 or more, and a table of item and genre."""
+        matrix = RatingMatrix.of(train)
+        rated, raters = matrix.rated, matrix.raters
+        bands, popularity = popularity_bands(raters), raters / len(matrix.users)
+        classes = {"popularity": ItemClasses.of_bands(bands)}
+        if genres is not None:
+            classes["genres"] = ItemClasses.of_genres(genres, matrix.items, mean_over)
+        return cls(
+            matrix,
+            bands,
+            popularity,
+            classes,
+            {name: item_classes.profiles(matrix) for name, item_classes in classes.items()},
+            classes["popularity"].distribution(rated),
+            rated @ popularity / rated.sum(axis=1),
+        )
+
+    @property
+    def prefers_head(self) -> NDArray[np.bool_]:
+        """The side of Personalized's switch that each user is on."""
+        return prefers_head(self.band_shares[:, HEAD])
+
+    @property
+    def segments(self) -> NDArray[np.int64]:
+        """Each user's position in SEGMENTS."""
+        return user_segments(self.band_shares)

@@ -1,0 +1,109 @@
+"""One repeat's training and test ratings, and each recommender's candidates on them."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from popbias import seeds, splitting
+from popbias.cache import cached
+from popbias.calibration.audience import Audience
+from popbias.calibration.judging import Judge
+from popbias.calibration.methods import unit_free
+from popbias.data import Dataset
+from popbias.recommenders import Candidates, build, top_candidates
+from popbias.scale import Scale
+from popbias.settings import CalibrationSettings
+from popbias.uncertainty import deal_blocks
+
+
+@dataclass(frozen=True)
+class Split:
+    """A 70/30 split of `dataset` or, with `own_test`, all of `dataset` against those ratings."""
+
+    dataset: Dataset
+    settings: CalibrationSettings
+    repeat: int = 0
+    own_test: Dataset | None = None
+
+    @cached_property
+    def scale(self) -> Scale:
+        """The data set's scale, or the one in the settings."""
+        return Scale.of(self.dataset, self.settings.scale)
+
+    @cached_property
+    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The training and the test ratings, on their own scale."""
+        if self.own_test is not None:
+            return self.dataset.ratings, self.own_test.ratings
+        return splitting.hold_out(self.dataset.ratings, self.settings.seed, "split", self.repeat)
+
+    @cached_property
+    def train(self) -> pd.DataFrame:
+        """The training ratings, on the recommenders' scale."""
+        return self.scale.model_ratings(self.parts[0])
+
+    @cached_property
+    def judge(self) -> Judge:
+        """Scores lists on this split; its `audience` holds the profiles."""
+        settings, relevant = self.settings, self.parts[1]
+        if settings.relevant_from is not None:
+            relevant = relevant[relevant["rating"] >= settings.relevant_from]
+        audience = Audience.of(self.train, self.dataset.genres, settings.genre_mean_over)
+        # Dealt over all users, so that a user stays in one block through the repeats.
+        everyone = pd.Index(self.dataset.ratings["user"].unique())
+        blocks = deal_blocks(len(everyone), settings.seed)
+        return Judge.of(
+            audience, relevant, settings, blocks[everyone.get_indexer(audience.train.users)]
+        )
+
+    def candidates(self, recommender: Any) -> Candidates:
+        """Each user's best unrated items, from a name, a class, a model or a table of scores."""
+        fields = ("seed", "scale", "candidates", "clip_scores", "knn_similarity")
+        settings = self.settings.only(*fields)
+        return _candidates(self.dataset, settings, self.repeat, self.own_test, recommender)
+
+    def counts(self, candidates: Candidates) -> dict[str, int]:
+        """Who took part, who was left out, and whose uncalibrated list is all one tied score."""
+        audience, top_n = self.judge.audience, self.settings.top_n
+        tested = self.parts[1]["user"].drop_duplicates()
+        blockbuster, niche, diverse = np.bincount(audience.segments, minlength=3)
+        scores = candidates.scores
+        return {
+            "users": len(audience.train.users),
+            "without_training": int((~tested.isin(audience.train.users)).sum()),
+            "without_relevant": int((self.judge.relevant_counts == 0).sum()),
+            "without_candidates": int((candidates.codes[:, 0] < 0).sum()),
+            "blockbuster": blockbuster,
+            "niche": niche,
+            "diverse": diverse,
+            "prefer_head": int(audience.prefers_head.sum()),
+            "tied_lists": int((scores[:, 0] == scores[:, top_n - 1]).sum()) if top_n > 1 else 0,
+        }
+
+
+@cached
+def _candidates(
+    dataset: Dataset,
+    settings: CalibrationSettings,
+    repeat: int,
+    own_test: Dataset | None,
+    recommender: Any,
+) -> Candidates:
+    split = Split(dataset, settings, repeat, own_test)
+    size, ties = settings.candidates, seeds.derive(settings.seed, "ties", repeat)
+    if isinstance(recommender, pd.DataFrame):
+        return unit_free(Candidates.from_frame(recommender, split.train, size=size, seed=ties))
+    if isinstance(recommender, str):
+        seed = seeds.derive(settings.seed, "model", repeat)
+        model = build(recommender, seed=seed, similarity=settings.knn_similarity)
+    else:
+        model = recommender() if isinstance(recommender, type) else deepcopy(recommender)
+    model.fit(split.train.copy(deep=False))
+    predicts_ratings = getattr(model, "predicts_ratings", False)
+    clip = split.scale.model_range if predicts_ratings and settings.clip_scores else None
+    candidates = top_candidates(model, split.train, size=size, clip=clip, seed=ties)
+    return candidates if predicts_ratings else unit_free(candidates)

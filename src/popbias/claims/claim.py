@@ -1,0 +1,96 @@
+"""What a claim is, and the one rule that judges all of them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from popbias.uncertainty import jackknife_margin
+
+WHOLE = -1
+ALWAYS, USUALLY = 1.0, 2 / 3
+HOLDS, IN_PART, FAILS, UNTESTED = "holds", "holds in part", "fails", "not tested"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement of a paper, in our words, and the effect that would bear it out.
+
+    `cases` measures the effect in each case that the statement covers, such as each aggregation
+    and group size: a table with a row for each estimate and a column for each case. A case agrees
+    if its effect is above `bound`, or below it when `sign` is −1.
+    """
+
+    key: str
+    section: str
+    statement: str
+    effect: str
+    cases: Callable[[pd.DataFrame], pd.DataFrame]
+    chapters: tuple[str, ...] = ()
+    share_needed: float = ALWAYS
+    bound: float = 0
+    sign: int = 1
+
+
+def estimates(whole: pd.DataFrame, replicates: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The results on all the data, then with each block left out, told apart by `left_out`."""
+    return pd.concat([whole.assign(left_out=WHOLE), replicates], ignore_index=True)
+
+
+def contrast(
+    table: pd.DataFrame,
+    measure: str,
+    across: str,
+    first: Iterable,
+    second: Iterable,
+    by: list[str],
+    rival: str | None = None,
+) -> pd.DataFrame:
+    """`measure` for each of `first` minus each of `second`, two sets of values of `across`.
+
+    There is a case for each such pair within each combination of the columns `by`. Rows that
+    these do not tell apart are averaged, and values that the table lacks give no case. A claim to
+    be the highest or lowest faces only one `rival`: the `max` or the `min` of `second`.
+    """
+    means = table.groupby(["left_out", *by, across], dropna=False)[measure].mean().unstack(across)
+    ours = [name for name in first if name in means]
+    theirs = means[[name for name in second if name in means and name not in ours]]
+    if not ours or theirs.empty:
+        return pd.DataFrame()
+    if rival:
+        theirs = theirs.agg(rival, axis=1).to_frame()
+    differences = pd.concat([theirs.rsub(means[name], axis=0) for name in ours], axis=1)
+    return differences.unstack(by) if by else differences
+
+
+def evaluate(claims: Iterable[Claim], table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each claim: its mean effect with a 95% interval, its cases, and the outcome.
+
+    A claim holds if enough cases agree (all of them, or two thirds where the paper says
+    "usually") and the interval lies on its side. It fails if fewer than half agree.
+    """
+    return pd.DataFrame([_judge(claim, claim.cases(table)) for claim in claims])
+
+
+def _judge(claim: Claim, cases: pd.DataFrame) -> dict[str, object]:
+    effect, margin, count, agreeing, outcome = np.nan, np.nan, 0, 0, UNTESTED
+    if WHOLE in cases.index and cases.loc[WHOLE].notna().any():
+        cases = cases.loc[:, cases.loc[WHOLE].notna().to_numpy()]
+        means = cases.mean(axis=1)
+        effect, margin = means[WHOLE], jackknife_margin(means.drop(WHOLE))
+        lead = (claim.sign * (cases.loc[WHOLE] - claim.bound)).round(9)
+        count, agreeing = len(lead), int((lead > 0).sum())
+        if agreeing >= claim.share_needed * count and lead.mean() > np.nan_to_num(margin):
+            outcome = HOLDS
+        else:
+            outcome = FAILS if agreeing < count / 2 else IN_PART
+    return {
+        "claim": claim.key,
+        "effect": effect,
+        "low": effect - margin,
+        "high": effect + margin,
+        "cases": count,
+        "agreeing": agreeing,
+        "outcome": outcome,
+    }

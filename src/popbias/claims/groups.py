@@ -1,0 +1,185 @@
+"""Yalcin and Bilge's claims. All are made in their Section 5.3, about Tables 9 to 12."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import pandas as pd
+
+from popbias.claims.claim import USUALLY, Claim, contrast
+from popbias.settings.groups import AGGREGATION_NAMES
+
+# The paper puts no number on these words. Its tables mark losses of nDCG from about 0.03 up.
+NEGLIGIBLE, DRAMATIC = 0.03, 0.05
+SMALL_GROUP = 10
+
+COUNTING, AVOIDING_MISERY = ("AV", "AU", "Mul"), ("AwM", "LM")
+SUMMING = (*COUNTING, "BC")
+VAR = ("AdaptedVaR-0.25", "AdaptedVaR-0.50", "AdaptedVaR-0.75")
+ERP = ("ERP-Mul", "ERP-Aug")
+
+
+def _others(names: Iterable[str]) -> list[str]:
+    return [name for name in AGGREGATION_NAMES if name not in names]
+
+
+def _only(table: pd.DataFrame, aggregations: Iterable[str] = AGGREGATION_NAMES) -> pd.DataFrame:
+    """The paper's own aggregations, or some of them. Real groups count as size 0."""
+    return table[table["aggregation"].isin(aggregations)].fillna({"group_size": 0})
+
+
+def _small(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["group_size"].fillna(0) <= SMALL_GROUP]
+
+
+def _aggregations(
+    table: pd.DataFrame, measure: str, first: Iterable[str], rival: str
+) -> pd.DataFrame:
+    pure = _only(table[table["method"] == "Pure"])
+    return contrast(pure, measure, "aggregation", first, AGGREGATION_NAMES, ["group_size"], rival)
+
+
+def _methods(
+    table: pd.DataFrame, measure: str, first: Iterable[str], second: Iterable[str] = ("Pure",)
+) -> pd.DataFrame:
+    return contrast(_only(table), measure, "method", first, second, ["aggregation", "group_size"])
+
+
+def _largest_minus_smallest(table: pd.DataFrame, measure: str, method: str) -> pd.DataFrame:
+    table = _only(table[table["method"] == method])
+    sizes = sorted(table["group_size"].unique())
+    return contrast(table, measure, "group_size", sizes[-1:], sizes[:1], ["aggregation"])
+
+
+def _size_trend(table: pd.DataFrame) -> pd.DataFrame:
+    direction = table["aggregation"].isin(SUMMING) * 2 - 1
+    return _largest_minus_smallest(table.assign(x=direction * table["delta_gap"]), "x", "Pure")
+
+
+def _var_by_size(table: pd.DataFrame) -> pd.DataFrame:
+    table = _only(table, _others(AVOIDING_MISERY))
+    with_var, pure = (_largest_minus_smallest(table, "delta_gap", m) for m in (VAR[-1], "Pure"))
+    return with_var - pure
+
+
+_claim = partial(Claim, section="5.3")
+_lower = partial(_claim, sign=-1)
+
+GROUPS = (
+    _claim(
+        "G1",
+        statement="AV, AU and Mul usually favour popular items more than the other aggregations.",
+        effect="their ΔGAP minus the highest other",
+        cases=lambda t: _aggregations(t, "delta_gap", COUNTING, "max"),
+        share_needed=USUALLY,
+    ),
+    _lower(
+        "G2",
+        statement="AwM and LM favour popular items least, in every setting.",
+        effect="their ΔGAP minus the lowest other",
+        cases=lambda t: _aggregations(t, "delta_gap", AVOIDING_MISERY, "min"),
+    ),
+    _claim(
+        "G3",
+        statement="BC is the most accurate aggregation.",
+        effect="its nDCG minus the highest other",
+        cases=lambda t: _aggregations(t, "ndcg", ["BC"], "max"),
+    ),
+    _lower(
+        "G4",
+        statement="Group size has no marked effect on nDCG.",
+        effect="size of the change in nDCG from the smallest groups to the largest",
+        cases=lambda t: _largest_minus_smallest(t, "ndcg", "Pure").abs(),
+        share_needed=USUALLY,
+        bound=NEGLIGIBLE,
+    ),
+    _claim(
+        "G5",
+        statement="In larger groups, ΔGAP usually rises for AV, AU, Mul and BC, and falls for the "
+        "rest.",
+        effect="change in ΔGAP in the claimed direction, smallest groups to largest",
+        cases=_size_trend,
+        share_needed=USUALLY,
+    ),
+    _lower(
+        "G6",
+        statement="AdaptedVaR usually lowers ΔGAP.",
+        effect="its ΔGAP minus Pure's",
+        cases=lambda t: _methods(t, "delta_gap", VAR),
+        share_needed=USUALLY,
+    ),
+    _lower(
+        "G7",
+        statement="AdaptedVaR lowers ΔGAP most at α = 0.75.",
+        effect="ΔGAP at 0.75 minus that at the lower α",
+        cases=lambda t: _methods(t, "delta_gap", VAR[-1:], VAR),
+        share_needed=USUALLY,
+    ),
+    _claim(
+        "G8",
+        statement="That gain is clearer in small groups than in large ones (LM and AwM apart).",
+        effect="fall in ΔGAP in the smallest groups minus the fall in the largest",
+        cases=_var_by_size,
+        share_needed=USUALLY,
+    ),
+    _claim(
+        "G9",
+        statement="At α = 0.75 the loss of nDCG is negligible for Avg, LM, MP and AwM.",
+        effect="its nDCG minus Pure's",
+        cases=lambda t: _methods(_only(t, _others(SUMMING)), "ndcg", VAR[-1:]),
+        bound=-NEGLIGIBLE,
+    ),
+    _lower(
+        "G10",
+        statement="Both ERP methods lower ΔGAP in almost all schemes.",
+        effect="their ΔGAP minus Pure's",
+        cases=lambda t: _methods(t, "delta_gap", ERP),
+        share_needed=USUALLY,
+    ),
+    _lower(
+        "G11",
+        statement="Both ERP methods usually reach a lower ΔGAP than AdaptedVaR at α = 0.75.",
+        effect="their ΔGAP minus AdaptedVaR's",
+        cases=lambda t: _methods(t, "delta_gap", ERP, VAR[-1:]),
+        share_needed=USUALLY,
+    ),
+    _lower(
+        "G12",
+        statement="ERP-Mul usually reaches a lower ΔGAP than ERP-Aug.",
+        effect="its ΔGAP minus ERP-Aug's",
+        cases=lambda t: _methods(t, "delta_gap", ["ERP-Mul"], ["ERP-Aug"]),
+        share_needed=USUALLY,
+    ),
+    _lower(
+        "G13",
+        statement="In small groups, ERP-Mul's nDCG falls dramatically.",
+        effect="its nDCG minus Pure's",
+        cases=lambda t: _methods(_small(t), "ndcg", ["ERP-Mul"]),
+        share_needed=USUALLY,
+        bound=-DRAMATIC,
+    ),
+    _claim(
+        "G14",
+        statement="ERP-Mul's nDCG varies far more from group to group.",
+        effect="its σ minus Pure's, in small groups",
+        cases=lambda t: _methods(_small(t), "ndcg_std", ["ERP-Mul"]),
+        share_needed=USUALLY,
+        bound=DRAMATIC,
+    ),
+    _claim(
+        "G15",
+        statement="ERP-Aug loses no nDCG worth mentioning.",
+        effect="its nDCG minus Pure's",
+        cases=lambda t: _methods(t, "ndcg", ["ERP-Aug"]),
+        share_needed=USUALLY,
+        bound=-NEGLIGIBLE,
+    ),
+)
+
+# This one needs a table with all four data sets, so only the verdict tests it.
+ACROSS_DATASETS = _claim(
+    "G16",
+    statement="nDCG is usually higher on MovieLens 1M than on the other data sets.",
+    effect="its mean nDCG minus the others'",
+    cases=lambda t: contrast(t, "ndcg", "dataset", ["ml-1m"], t["dataset"].unique(), []),
+    share_needed=USUALLY,
+)

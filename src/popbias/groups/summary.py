@@ -1,0 +1,126 @@
+"""The groups experiment's results, and the tables made from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from popbias.groups.methods import PURE
+from popbias.matrix import RatingMatrix, list_columns
+from popbias.metrics import Floats, mean_present
+from popbias.uncertainty import BLOCKS, deal_blocks, significantly_lower
+
+
+@dataclass(frozen=True)
+class GroupResults:
+    """Every method's list, ΔGAP and nDCG for every group. `group_size` is empty for real groups.
+
+    The arrays have a row for each row of `groups`, and a column for each row of `methods`.
+    """
+
+    groups: pd.DataFrame
+    members: pd.DataFrame
+    methods: pd.DataFrame
+    delta_gap: Floats
+    ndcg: Floats
+    item_positions: NDArray[np.int32]
+    items: pd.Index
+
+    @classmethod
+    def gather(
+        cls,
+        folds: list[list[dict[str, Any]]],
+        labels: list[tuple[str, str]],
+        matrix: RatingMatrix,
+        seed: int,
+    ) -> Self:
+        """Join the folds' scored groups."""
+        scored = pd.DataFrame([group for fold in folds for group in fold])
+        groups = scored[["fold", "group_size", "group"]].astype({"group_size": "Int64"})
+        sizes = scored["members"].map(len)
+        members = groups.loc[groups.index.repeat(sizes)].reset_index(drop=True)
+        members["user"] = matrix.users[np.concatenate(scored["members"])]
+        # A real group recurs in every fold, so it has to stay in one block.
+        real = groups["group_size"].isna().all()
+        unit = pd.factorize(groups["group"])[0] if real else np.arange(len(groups))
+        return cls(
+            groups.assign(members=sizes, block=deal_blocks(unit.max() + 1, seed)[unit]),
+            members,
+            pd.DataFrame(labels, columns=["aggregation", "method"]),
+            np.stack(list(scored["delta_gap"])),
+            np.stack(list(scored["ndcg"])),
+            np.stack(list(scored["lists"])).astype(np.int32),
+            matrix.items,
+        )
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each cell of the paper's tables: means, σ, marks, and the groups behind it."""
+        parts = [self._cells(size, rows) for size, rows in self._rows_by_size()]
+        table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+        return table.astype({"group_size": "Int64"})
+
+    def replicates(self) -> pd.DataFrame:
+        """`table` again with each block of groups left out, for intervals."""
+        block = self.groups["block"].to_numpy()
+        parts = [
+            self._cells(size, rows[block[rows] != left_out], marks=False).assign(left_out=left_out)
+            for left_out in range(min(BLOCKS, block.max() + 1))
+            for size, rows in self._rows_by_size()
+        ]
+        return pd.concat(parts, ignore_index=True).astype({"group_size": "Int64"})
+
+    def per_group(self) -> pd.DataFrame:
+        """A row for each group and method, with ΔGAP and nDCG; both are empty without a list."""
+        return self._keys().assign(delta_gap=self.delta_gap.ravel(), ndcg=self.ndcg.ravel())
+
+    def lists(self) -> pd.DataFrame:
+        """A row for each group and method, with its list in `item_1`, `item_2`, …"""
+        positions = self.item_positions.reshape(-1, self.item_positions.shape[-1])
+        return self._keys().assign(**list_columns(positions, self.items))
+
+    def _keys(self) -> pd.DataFrame:
+        return self.groups.drop(columns="block").merge(self.methods, how="cross")
+
+    def _rows_by_size(self) -> list[tuple[int | None, NDArray[np.int64]]]:
+        sizes = self.groups["group_size"].fillna(0).to_numpy()
+        return [(size or None, np.flatnonzero(sizes == size)) for size in np.unique(sizes)]
+
+    def _cells(self, size: int | None, rows: NDArray[np.int64], marks: bool = True) -> pd.DataFrame:
+        delta_gap, ndcg = self.delta_gap[rows], self.ndcg[rows]
+        cells = self.methods.assign(
+            group_size=size,
+            delta_gap=mean_present(delta_gap, axis=0),
+            ndcg=mean_present(ndcg, axis=0),
+            ndcg_std=pd.DataFrame(ndcg).std().to_numpy(),
+        )
+        if not marks:
+            return cells
+        below = {
+            "delta_gap": _below_rivals(cells, delta_gap, cells["delta_gap"]),
+            "ndcg": _below_rivals(cells, ndcg, -cells["ndcg"]),
+        }
+        for measure, flags in below.items():
+            cells[f"{measure}_marked"] = flags.max(axis=1)
+        for measure, flags in below.items():
+            cells[[f"{measure}_below_pure", f"{measure}_below_var"]] = flags
+        without_list = np.isnan(delta_gap).sum(axis=0)
+        return cells.assign(groups=len(rows) - without_list, groups_without_list=without_list)
+
+
+def _below_rivals(cells: pd.DataFrame, by_group: Floats, loss: pd.Series) -> NDArray[np.int64]:
+    """Whether each method is significantly below Pure, and below the AdaptedVaR of least loss."""
+    flags = np.zeros((len(cells), 2), dtype=np.int64)
+    is_var = cells["method"].str.startswith("AdaptedVaR-")
+    for _, rows in cells.groupby("aggregation"):
+        pure = rows.index[rows["method"] == PURE][0]
+        var_losses = loss[rows.index][is_var].dropna()
+        for row in rows.index.drop(pure):
+            flags[row, 0] = significantly_lower(by_group[:, row], by_group[:, pure])
+            if not is_var[row] and len(var_losses):
+                best = int(var_losses.idxmin())
+                flags[row, 1] = significantly_lower(by_group[:, row], by_group[:, best])
+    return flags

@@ -1,0 +1,56 @@
+"""Ratings by position, for the numerical code."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from popbias.metrics import Floats
+
+
+@dataclass(frozen=True)
+class RatingMatrix:
+    """A sparse users × items matrix with its ids in sorted order. A stored 0 is a real rating."""
+
+    users: pd.Index
+    items: pd.Index
+    values: csr_array
+
+    @classmethod
+    def of(cls, ratings: pd.DataFrame) -> Self:
+        """From a table of user, item and rating with no repeated pair."""
+        rows, users = pd.factorize(ratings["user"], sort=True)
+        columns, items = pd.factorize(ratings["item"], sort=True)
+        positions = rows.astype(np.int32), columns.astype(np.int32)
+        return cls(users, items, csr_array((ratings["rating"].to_numpy(float), positions)))
+
+    @property
+    def rated(self) -> csr_array:
+        """1 where there is a rating."""
+        values = self.values
+        return csr_array((np.ones(values.nnz), values.indices, values.indptr), values.shape)
+
+    @property
+    def raters(self) -> NDArray[np.int64]:
+        """The number of users who rated each item."""
+        return np.bincount(self.values.indices, minlength=len(self.items))
+
+    def dense(self, users: NDArray[np.int64]) -> Floats:
+        """These users' rows, with NaN where there is no rating."""
+        starts, items, values = self.values.indptr, self.values.indices, self.values.data
+        rows = np.full((len(users), len(self.items)), np.nan)
+        for row, user in zip(rows, users, strict=True):
+            own = slice(starts[user], starts[user + 1])
+            row[items[own]] = values[own]
+        return rows
+
+
+def list_columns(positions: NDArray[np.int32], items: pd.Index) -> dict[str, pd.Categorical]:
+    """Lists of item positions as the columns `item_1`, `item_2`, …, empty after a short list."""
+    return {
+        f"item_{rank}": pd.Categorical.from_codes(column, items)
+        for rank, column in enumerate(positions.T, start=1)
+    }

@@ -1,0 +1,59 @@
+"""Run independent jobs through joblib: on this machine's cores, or on a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from popbias.errors import PopbiasError
+
+Result = TypeVar("Result")
+
+# A job on the largest data sets holds some gigabytes, so more threads would cost memory first.
+MOST_THREADS = 4
+
+
+def run_jobs(
+    function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], description: str
+) -> list[Result]:
+    """`function(*job)` for each job, in order, with a progress bar on long work.
+
+    `POPBIAS_SCHEDULER` sends the jobs to that Dask scheduler. `POPBIAS_JOBS` sets the number of
+    local threads.
+    """
+    with _workers() as count, threadpool_limits(1):
+        results = Parallel(count, prefer="threads", batch_size=1, return_as="generator")(
+            delayed(_on_one_thread)(function, job) for job in jobs
+        )
+        return list(tqdm(results, description, len(jobs), leave=False, delay=2))
+
+
+def _on_one_thread(function: Callable[..., Result], job: tuple[Any, ...]) -> Result:
+    # Threaded BLAS and OpenMP add up in an order that depends on the number of threads.
+    with threadpool_limits(1):
+        return function(*job)
+
+
+@contextmanager
+def _workers() -> Iterator[int]:
+    address = os.environ.get("POPBIAS_SCHEDULER")
+    if not address:
+        count = os.environ.get("POPBIAS_JOBS") or str(min(cpu_count(), MOST_THREADS))
+        if not count.isdecimal() or int(count) < 1:
+            raise PopbiasError(f"POPBIAS_JOBS must be a whole number from 1, not {count!r}.")
+        yield int(count)
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise PopbiasError('A scheduler needs Dask: pip install "dask[distributed]".') from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise PopbiasError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client, parallel_config(backend="dask", wait_for_workers_timeout=60):
+        yield -1

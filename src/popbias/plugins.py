@@ -1,0 +1,99 @@
+"""A user's own methods, passed as objects or named as `module:name`."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from popbias.errors import PopbiasError
+from popbias.paths import book_root
+
+
+def is_own(method: Any) -> bool:
+    """Whether a method comes from the user. Results that depend on one are never cached."""
+    return not isinstance(method, str) or ":" in method
+
+
+def load(reference: str) -> Any:
+    """Import `module:name` from the current folder, the book's folder or the environment.
+
+    A module in one of those two folders is run afresh from its text, so that an edit counts at
+    once, also in a running kernel. It is not registered, so it travels to a cluster by value.
+    """
+    module_name, _, name = reference.rpartition(":")
+    module_name = module_name.removesuffix(".py")
+    for folder in (Path.cwd(), book_root()):
+        file = folder / f"{module_name.replace('.', '/')}.py"
+        if file.is_file():
+            if str(folder) not in sys.path:
+                sys.path.append(str(folder))
+            members: dict[str, Any] = {"__name__": "__main__.own", "__file__": str(file)}
+            exec(compile(file.read_bytes(), file, "exec"), members)
+            break
+    else:
+        try:
+            members = vars(importlib.import_module(module_name))
+        except (ImportError, ValueError, TypeError) as error:
+            raise PopbiasError(
+                f"Cannot import {reference!r}: {error}. Put {module_name}.py in {Path.cwd()}."
+            ) from None
+    if name not in members:
+        raise PopbiasError(f"Cannot import {reference!r}: {module_name} defines no {name!r}.")
+    return members[name]
+
+
+def label(method: Any) -> str:
+    """The name under which a method appears in tables: its `name`, or what its code calls it."""
+    if isinstance(method, str):
+        return method.rpartition(":")[2]
+    if isinstance(getattr(method, "name", None), str):
+        return method.name
+    if isinstance(method, partial):
+        return label(method.func)
+    return getattr(method, "__name__", type(method).__name__)
+
+
+def describe(method: Any) -> str:
+    """How a method was given, for the record of a run."""
+    return method if isinstance(method, str) else label(method)
+
+
+def resolve(methods: Iterable[Any], known: Mapping[str, Any]) -> dict[str, Any]:
+    """Each method by its label. A plain name that `known` lacks stays a name."""
+    resolved: dict[str, Any] = {}
+    for method in methods:
+        name = label(method)
+        if name in resolved or (is_own(method) and name in known):
+            raise PopbiasError(f"Two methods are called {name!r}. Rename your own.")
+        if isinstance(method, str):
+            method = load(method) if is_own(method) else known.get(method, method)
+        resolved[name] = method
+    return resolved
+
+
+def arguments(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """A function's parameters by name."""
+    if not callable(function):
+        raise PopbiasError(f"{label(function)!r} is not a function.")
+    return inspect.signature(function).parameters
+
+
+def offer(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Give a function those of the options that it has a parameter for."""
+    wanted = {name: value for name, value in options.items() if name in arguments(function)}
+    return partial(function, **wanted) if wanted else function
+
+
+def one_number_each(name: str, result: Any, items: int) -> Any:
+    """A method's result as a new array, if it has one number for each item."""
+    import numpy as np  # Not at the top: settings import this module, and must load at once.
+
+    if np.shape(result) != (items,):
+        raise PopbiasError(
+            f"{name} must return one number for each of the {items} items, "
+            f"but its result has the shape {np.shape(result)}."
+        )
+    return np.array(result, dtype=float)

@@ -1,0 +1,53 @@
+"""Computed prose. All of it is escaped, so that users' text shows as typed."""
+
+import inspect
+import math
+from collections.abc import Iterable
+from html import escape
+from typing import Any, Literal
+
+from IPython.display import display
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+Kind = Literal["good", "part", "bad", "info"]
+
+
+def show_html(html: str, plain: str, metadata: dict[str, Any] | None = None) -> None:
+    """Display HTML, with a plain-text twin. The classes keep MathJax from reading `$a$`."""
+    wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+    display({"text/html": wrapped, "text/plain": plain}, raw=True, metadata=metadata)
+
+
+def say(*sentences: str) -> None:
+    """A paragraph of body text. Empty sentences are left out."""
+    if text := " ".join(filter(None, sentences)):
+        show_html(f'<p class="pb-say">{escape(text)}</p>', text)
+
+
+def note(lead: str, *sentences: str, kind: Kind = "info") -> None:
+    """A box with a bold lead: a verdict, or where the numbers came from."""
+    text = " ".join(filter(None, sentences))
+    html = f'<div class="pb-note pb-{kind}"><strong>{escape(lead)}</strong> {escape(text)}</div>'
+    show_html(html, f"{lead} {text}")
+
+
+def show_source(*functions: Any) -> None:
+    """The package's own source of these functions."""
+    source = "\n\n".join(inspect.getsource(getattr(f, "py_func", f)) for f in functions)
+    html = highlight(source, PythonLexer(), HtmlFormatter())
+    show_html(f'<div class="pb-source">{html}</div>', source)
+
+
+def signed(value: float, digits: int = 2, plus: bool = False) -> str:
+    """A number with a real minus sign, or a dash if it is missing."""
+    if math.isnan(value):
+        return "–"
+    return f"{value:{'+' if plus else ''}z.{digits}f}".replace("-", "−")
+
+
+def joined(names: Iterable[Any]) -> str:
+    """`a, b and c`, or `none`."""
+    *first, last = [str(name) for name in names] or ["none"]
+    return f"{', '.join(first)} and {last}" if first else last

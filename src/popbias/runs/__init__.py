@@ -1,0 +1,7 @@
+"""A chapter's numbers and where they came from: computed now, on a stand-in, or recorded."""
+
+from popbias.runs.experiments import calibration_run, groups_run
+from popbias.runs.run import Run
+from popbias.runs.sources import obtain
+
+__all__ = ["Run", "calibration_run", "groups_run", "obtain"]

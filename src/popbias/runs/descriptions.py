@@ -1,0 +1,63 @@
+"""Runs that only count a data set: its size and its long tail."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from popbias.data import CATALOGUE, Dataset, paper_counts
+from popbias.runs.run import Run
+from popbias.runs.sources import obtain
+from popbias.settings import Inputs
+
+_CURVE_POINTS = 200
+
+
+def description_runs(papers_datasets: list[str], **parameters: Any) -> list[Run]:
+    """A run for each of a paper's data sets or, if `dataset` names one, for that alone.
+
+    Its tables are `counts` (one row), `tail` (ratings for each item, from the most rated down)
+    and, with real groups, `group_sizes`.
+    """
+    inputs = Inputs(**parameters)
+    if inputs.dataset:
+        papers_datasets = [n for n in papers_datasets if n == inputs.dataset] or papers_datasets[:1]
+
+    def compute(dataset: Dataset) -> dict[str, pd.DataFrame]:
+        is_named = inputs.dataset is None or inputs.dataset in CATALOGUE
+        return _describe(dataset, is_named and not inputs.groups)
+
+    return [
+        obtain(f"counts-{name}", name, compute, inputs, {}, is_default=True)
+        for name in papers_datasets
+    ]
+
+
+def _describe(dataset: Dataset, as_the_paper_counts: bool) -> dict[str, pd.DataFrame]:
+    ratings = dataset.ratings
+    raters = ratings["item"].value_counts().to_numpy()
+    counts: dict[str, Any] = {
+        "users": ratings["user"].nunique(),
+        "items": len(raters),
+        "ratings": len(ratings),
+        "rating_values": ratings["rating"].nunique(),
+        "scale_low": dataset.scale[0],
+        "scale_high": dataset.scale[1],
+    }
+    places = np.unique(np.linspace(0, len(raters) - 1, _CURVE_POINTS).round().astype(int))
+    tail = {
+        "share_of_items": (places + 1) / len(raters),
+        "raters": raters[places],
+        "share_of_ratings": raters.cumsum()[places] / len(ratings),
+    }
+    tables = {"tail": pd.DataFrame(tail)}
+    if dataset.groups is not None:
+        sizes = dataset.groups.groupby("group").size()
+        counts |= {"groups": len(sizes), "mean_group_size": sizes.mean()}
+        tables["group_sizes"] = (
+            sizes.value_counts().sort_index().rename_axis("members").reset_index()
+        )
+    if as_the_paper_counts and dataset.name in ("ml-1m", "ciao", "camra2011"):
+        counts |= paper_counts(dataset.name)
+    counts["sparsity"] = 100 * (1 - counts["ratings"] / (counts["users"] * counts["items"]))
+    return tables | {"counts": pd.DataFrame([counts])}

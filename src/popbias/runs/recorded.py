@@ -1,0 +1,78 @@
+"""Recorded runs: a folder each, with a CSV for every table and `run.json` for the rest."""
+
+import json
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from popbias.errors import PopbiasError
+from popbias.runs.run import Run
+
+FORMAT = 1
+# Other processors add up in another order, so the last digits may differ.
+TOLERANCE = 1e-6
+
+
+def write(run: Run, folder: Path) -> None:
+    """Save a run whole. If another chapter has just saved it, that copy stays."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        staged = Path(scratch) / folder.name
+        staged.mkdir()
+        for name, table in run.tables.items():
+            table.to_csv(staged / f"{name}.csv", index=False, lineterminator="\n", encoding="utf-8")
+        types = {name: table.dtypes.astype(str).to_dict() for name, table in run.tables.items()}
+        about = {"format": FORMAT, **run.provenance(), "recorded": True, "tables": types}
+        text = json.dumps(about, indent=1, ensure_ascii=False) + "\n"
+        (staged / "run.json").write_text(text, encoding="utf-8", newline="\n")
+        with suppress(OSError):
+            staged.rename(folder)
+
+
+def read(folder: Path) -> Run:
+    """Open a recorded run."""
+    about = json.loads((folder / "run.json").read_text(encoding="utf-8"))
+    if about.pop("format") != FORMAT:
+        raise PopbiasError(f"{folder} was recorded by a later popbias. Upgrade to open it.")
+    tables = {
+        name: pd.read_csv(
+            folder / f"{name}.csv",
+            dtype=types,
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+            encoding="utf-8",
+        )
+        for name, types in about.pop("tables").items()
+    }
+    return Run(tables, **about)
+
+
+def drift(old_folder: Path, new_folder: Path) -> list[str]:
+    """A line for each way in which the fresh runs in `new_folder` differ from the recorded ones."""
+    old, new = (
+        {file.parent.name: read(file.parent) for file in sorted(folder.glob("*/run.json"))}
+        for folder in (old_folder, new_folder)
+    )
+    lines = [f"{name}: recorded, but no chapter made it" for name in old if name not in new]
+    lines += [f"{name}: not recorded" for name in new if name not in old]
+    for name in (name for name in old if name in new):
+        lines += [f"{name}: {difference}" for difference in _differences(old[name], new[name])]
+    return lines
+
+
+def _differences(old: Run, new: Run) -> list[str]:
+    before, now = old.provenance(), new.provenance()
+    lines = [f"{key} changed" for key in before if key != "versions" and before[key] != now[key]]
+    if old.tables.keys() != new.tables.keys():
+        return [*lines, "it has other tables"]
+    for name, table in old.tables.items():
+        try:
+            pd.testing.assert_frame_equal(
+                table, new[name], rtol=TOLERANCE, atol=TOLERANCE, obj=name
+            )
+        except AssertionError as error:
+            lines.append(str(error).splitlines()[0])
+    return lines

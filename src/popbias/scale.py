@@ -1,0 +1,67 @@
+"""Rating scales, and the scaling of scores."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from popbias.data import Dataset
+from popbias.errors import PopbiasError
+
+MODEL_TOP = 5.0
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A rating scale. One that reaches below 0 is shifted to start at 0."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, dataset: Dataset, given: tuple[float, float] | None = None) -> Self:
+        """The data set's own scale, or a given one that holds all its ratings."""
+        low, high = given or dataset.scale
+        lowest, highest = dataset.ratings["rating"].agg(["min", "max"])
+        if lowest < low or highest > high:
+            raise PopbiasError(
+                f"scale is [{low:g}, {high:g}], but the ratings run from {lowest:g} to {highest:g}."
+            )
+        if high == min(low, 0):
+            raise PopbiasError(f"Every rating is {high:g}. For clicks, leave the column out.")
+        return cls(low, high)
+
+    def shifted(self, ratings: Any) -> Any:
+        """Ratings as the aggregations see them."""
+        return ratings - min(self.low, 0)
+
+    def for_model(self, ratings: Any) -> Any:
+        """Ratings as a recommender sees them: the top is 5, since SVD++ diverges on 0–100."""
+        return self.shifted(ratings) * (MODEL_TOP / self.shifted(self.high))
+
+    def model_ratings(self, ratings: pd.DataFrame) -> pd.DataFrame:
+        """A ratings table on the recommenders' scale."""
+        return ratings.assign(rating=self.for_model(ratings["rating"]))
+
+    @property
+    def model_range(self) -> tuple[float, float]:
+        """The range to which predictions are clipped."""
+        return self.for_model(self.low), MODEL_TOP
+
+    @property
+    def threshold(self) -> float:
+        """The threshold of AV and AwM: 60% of the top of the scale."""
+        return self.shifted(self.high) * 3 / 5
+
+
+def min_max(values: ArrayLike, constant: float) -> NDArray[np.float64]:
+    """Stretch values to run from 0 to 1 along the last axis. NaN stays NaN.
+
+    If all the values are equal, they become `constant`.
+    """
+    values = np.asarray(values, dtype=float)
+    above_lowest = values - np.fmin.reduce(values, axis=-1, keepdims=True)
+    span = np.fmax.reduce(above_lowest, axis=-1, keepdims=True)
+    return np.divide(above_lowest, span, out=above_lowest + constant, where=span > 0)

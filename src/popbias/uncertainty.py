@@ -1,0 +1,65 @@
+"""Significance tests, and intervals by the delete-a-block jackknife.
+
+Users (or groups) are dealt at random into blocks, and every result is computed again with each
+block left out. The spread of any function of those replicates gives its interval, also for
+measures that are no mean over users, such as coverage.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtr, stdtrit
+
+from popbias import seeds
+
+BLOCKS = 20
+LEVEL = 0.05
+
+
+def deal_blocks(count: int, seed: int) -> NDArray[np.int64]:
+    """A block for each of `count` users or groups, with the blocks as even as can be."""
+    return seeds.generator(seed, "blocks").permutation(count) % BLOCKS
+
+
+def jackknife_margin(replicates: ArrayLike) -> float:
+    """Half the width of the 95% interval, from the estimates with each block left out."""
+    replicates = np.asarray(replicates, dtype=float)
+    replicates = replicates[~np.isnan(replicates)]
+    freedom = len(replicates) - 1
+    if freedom < 1:
+        return np.nan
+    return float(stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(freedom * replicates.var()))
+
+
+def significantly_lower(sample: ArrayLike, baseline: ArrayLike) -> bool:
+    """A one-tailed paired t-test. A pair with a missing value takes no part."""
+    differences = np.subtract(sample, baseline, dtype=float)
+    differences = differences[~np.isnan(differences)]
+    count = len(differences)
+    if count < 2:
+        return False
+    error = differences.std(ddof=1) / np.sqrt(count)
+    return _tail_probability(-differences.mean(), error, count - 1) < LEVEL
+
+
+def significant_sign(sample: ArrayLike, baseline: ArrayLike) -> int | None:
+    """A two-sided unpaired Student's t-test: 1 if `sample` is higher, −1 if lower, else 0.
+
+    It is None if either side has fewer than two values.
+    """
+    first, second = (np.asarray(side, dtype=float) for side in (sample, baseline))
+    first, second = first[~np.isnan(first)], second[~np.isnan(second)]
+    if min(len(first), len(second)) < 2:
+        return None
+    freedom = len(first) + len(second) - 2
+    pooled = (len(first) * first.var() + len(second) * second.var()) / freedom
+    error = np.sqrt(pooled * (1 / len(first) + 1 / len(second)))
+    difference = first.mean() - second.mean()
+    significant = 2 * _tail_probability(abs(difference), error, freedom) < LEVEL
+    return int(np.sign(difference)) if significant else 0
+
+
+def _tail_probability(difference: float, error: float, freedom: int) -> float:
+    # Rounding noise between equal results is no evidence, however small its spread.
+    if difference < 1e-12:
+        return 1.0
+    return float(stdtr(freedom, -difference / error)) if error > 0 else 0.0
