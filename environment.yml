@@ -12,7 +12,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.1,<3
   - pandas>=3,<4
-  - pyarrow-core>=18
+  - pyarrow>=18
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
   - pip

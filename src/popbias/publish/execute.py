@@ -48,7 +48,7 @@ class Execution:
 
 
 def read_notebook(path: Path) -> NotebookNode:
-    return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
+    return nbformat.reads(path.read_bytes(), as_version=4)
 
 
 def execute(

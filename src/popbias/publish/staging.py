@@ -35,7 +35,11 @@ def stage(
     }
     for name in files:
         if name.endswith(".md"):
-            files[name] = _place_exports(name, files[name].decode(), exports, draft).encode()
+            # Bytes that are not UTF-8 pass through, for Sphinx to report with their line.
+            text = _place_exports(
+                name, files[name].decode(errors="surrogateescape"), exports, draft
+            )
+            files[name] = text.encode(errors="surrogateescape")
     for chapter, execution in executions.items():
         files[_source_name(chapter)] = _page(chapter, execution)
     return files
