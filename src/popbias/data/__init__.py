@@ -1,11 +1,16 @@
 """Named data sets, their downloads, and users' own files."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from popbias.data.catalogue import CATALOGUE, STAND_INS
-from popbias.data.counts import paper_counts
-from popbias.data.dataset import Dataset
-from popbias.data.files import read_genres, read_groups, read_ratings, read_scores
-from popbias.data.loading import describe, load
 from popbias.data.store import fetch, prefetch, stamp, status
+
+if TYPE_CHECKING:
+    from popbias.data.counts import paper_counts
+    from popbias.data.dataset import Dataset
+    from popbias.data.files import read_genres, read_groups, read_ratings, read_scores
+    from popbias.data.loading import describe, load
 
 __all__ = [
     "CATALOGUE",
@@ -23,3 +28,16 @@ __all__ = [
     "stamp",
     "status",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Import pandas only once it is needed, so that commands which read no data start at once."""
+    if name in __all__:
+        for part in ("dataset", "files", "loading", "counts"):
+            if found := getattr(import_module(f"{__name__}.{part}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

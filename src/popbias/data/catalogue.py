@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from pathlib import Path
 
 from popbias.errors import PopbiasError
 
@@ -33,6 +34,13 @@ class Entry:
     sources: tuple[Source, ...] = ()
     other_files: tuple[str, ...] = ()
     on_request: bool = False
+
+    def files_in(self, folder: Path) -> list[Path]:
+        """The set's files in this folder, or an empty list if any is missing."""
+        for layout in (self.files, self.other_files):
+            if layout and all((folder / file).is_file() for file in layout):
+                return [folder / file for file in layout]
+        return []
 
     @property
     def downloads_unasked(self) -> bool:

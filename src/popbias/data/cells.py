@@ -27,8 +27,18 @@ def texts(cells: pd.Series) -> pd.Series:
 
 
 def check_ids(ids: pd.Series, layout: Layout, role: str) -> None:
-    """Refuse an empty id, and one with a line break or another control character."""
+    """Refuse an id that is empty, holds a control character, or seems to be several cells."""
     distinct = ids.drop_duplicates()
+    if not layout.header and layout.positions[role] == 0:
+        several = distinct.str.contains(r"\t|^\S*\d \S*\d(?: \d+)?$")
+        several |= role == "group" and distinct.str.contains("[,;]").all()
+        for number, value in distinct[several].items():
+            raise layout.error(
+                number,
+                role,
+                f"{value[:60]!r} looks like more than one cell. Use one separator throughout, "
+                "and add a header.",
+            )
     for number, value in distinct[~distinct.str.fullmatch(r"[^\x00-\x08\n-\x1f]+")].items():
         if not value:
             raise layout.error(number, role, f"the {role} is empty. Fill it in or remove the row.")

@@ -31,6 +31,8 @@ GENRE = ("genre genres", "category categories", "tag tags")
 TITLE = ("title movietitle booktitle", "name itemname moviename")
 GROUP = _usual("group household team family", "gid", "groupname groups")
 MEMBERS = ("members users memberids userids", *USER, "member1 user1")
+# With no header, a wider table is more likely a matrix of users and items than a list of ratings.
+MAX_UNNAMED_COLUMNS = 6
 # Columns that are plainly not ratings.
 BYSTANDERS = "timestamp time date datetime ts createdat unixtime index unnamed0 id title"
 
@@ -116,7 +118,9 @@ def _checked(columns: Chosen | None, kind: Kind) -> Chosen:
     for role, column in (columns or {}).items():
         if role not in kind.names:
             raise PopbiasError(f"`columns` has the key {role!r}; use {', '.join(kind.names)}.")
-        chosen[role] = column = int(column) if str(column).isdecimal() else column  # type: ignore[arg-type]
+        if isinstance(column, str) and column.isdecimal():
+            column = int(column)
+        chosen[role] = column
         is_position = type(column) is int and column >= 1
         if not (isinstance(column, str) or is_position or (column, role) == (None, kind.optional)):
             raise PopbiasError(
@@ -126,7 +130,8 @@ def _checked(columns: Chosen | None, kind: Kind) -> Chosen:
 
 
 def _how_to_name(kind: Kind) -> str:
-    advice = f"Use the header {','.join(kind.orders[-1] if kind is GENRES else kind.names)}"
+    header = ",".join(role for role in kind.names if role != "title")
+    advice = f"Write a row for each pair under the header {header}"
     if kind is not RATINGS:
         return f"{advice}."
     return (
@@ -182,11 +187,8 @@ def _by_header(sheet: Sheet, kind: Kind, chosen: Chosen) -> Layout | None:
 
 
 def _skipped(sheet: Sheet, above: int) -> list[str]:
-    if not above:
-        return []
-    return [
-        f"Skipped what stands above the table, which begins on {sheet.unit} {sheet.head[above][0]}."
-    ]
+    first = f"{sheet.unit} {sheet.head[above][0]}"
+    return [f"Skipped what stands above {first} of {sheet.name}."] if above else []
 
 
 def _by_position(sheet: Sheet, kind: Kind, chosen: Chosen) -> Layout:
@@ -197,51 +199,50 @@ def _by_position(sheet: Sheet, kind: Kind, chosen: Chosen) -> Layout:
             f"Separate the columns by commas, semicolons, tabs, spaces or ::. {_how_to_name(kind)}"
         )
     above = is_title.index(False)
-    (number, first), *rest = sheet.head[above:]
-    widths = Counter(len(cells) for _, cells in sheet.head[above:])
-    width = max(widths, key=lambda width: (widths[width], width))
-    if max(widths) == 3:  # the last cell, a rating or genre, may well be empty in most rows
-        width = 3
-    orders = [order for order in kind.orders if len(order) <= width]
+    number, notes = sheet.head[above][0], _skipped(sheet, above)
+    first, *rest = rows = [cells for _, cells in sheet.head[above:]]
+    widths = Counter(map(len, rows))
+    # A third cell, the rating or genre, may be empty in most rows.
+    width = 3 if max(widths) == 3 else max(widths, key=lambda width: (widths[width], width))
     positions = {role: at - 1 for role, at in chosen.items() if isinstance(at, int)}
-    is_header = _is_header(first, [cells for _, cells in rest], kind)
-    all_placed = set(kind.required) <= set(positions)
-    names = [column for column in chosen.values() if isinstance(column, str)]
-    if names or not orders or ((is_header or positions) and not all_placed):
-        wanted = ", ".join(str(chosen.get(role) or role) for role in kind.orders[0])
+    is_header = number == 0 or _is_header(first, rest, kind)
+    orders = [order for order in kind.orders if len(order) <= width]
+    may_be_matrix = width > MAX_UNNAMED_COLUMNS and kind is not GROUPS
+    if any(isinstance(column, str) for column in chosen.values()) or (
+        not set(kind.required) <= set(positions)
+        and (positions or is_header or may_be_matrix or not orders)
+    ):
+        wanted = ", ".join(str(chosen.get(role) or role) for role in kind.required)
         raise PopbiasError(
             f"{sheet.at(number)}: cannot find the columns {wanted} in {first[:10]}. "
             f"{_how_to_name(kind)}"
         )
-    if positions and width > 2 and kind.optional not in chosen:
-        raise PopbiasError(f"{sheet.source}: which column is the rating? {_how_to_name(kind)}")
-    notes = _skipped(sheet, above)
-    if is_header and "rating" in positions:
-        notes.append(f"Took {sheet.unit} {number} as a header.")
-        return Layout(sheet, number + 1, len(first), first, positions, notes)
-    if is_header and _has_usual_name(first, kind):
-        return Layout(sheet, number + 1, len(first), first, positions, notes)
     if not positions:
         order = [role for role in orders[0] if role not in chosen]
         positions = {role: at for at, role in enumerate(order)}
-        notes.append(f"{sheet.source} has no header; took its columns as {', '.join(order)}.")
+        notes.append(f"{sheet.name} has no header; took its columns as {', '.join(order)}.")
+    elif width > 2 and "rating" not in chosen:
+        raise PopbiasError(f"{sheet.source}: which column is the rating? {_how_to_name(kind)}")
+    elif is_header and (number == 0 or "rating" in positions or _has_usual_name(first, kind)):
+        notes.append(f"Took {first[:10]} as the header.")
+        return Layout(sheet, number + 1, len(first), first, positions, notes)
     return Layout(sheet, number, width, [], positions, notes)
 
 
 def _has_usual_name(cells: list[str], kind: Kind) -> bool:
     usual = {name for ranks in kind.names.values() for rank in ranks for name in rank.split()}
-    return any(plain(cell) in usual for cell in cells)
+    return any(plain(cell) in usual - {"user1", "member1"} for cell in cells)
 
 
 def _is_header(first: list[str], rest: list[list[str]], kind: Kind) -> bool:
     """Whether a first row that lacks some usual name is nonetheless more like names than data."""
     below = [[row[at] for row in rest if at < len(row)] for at in range(len(first))]
-    if any(cell in column for cell, column in zip(first, below, strict=True) if cell):
-        return False
-    if any(re.fullmatch(r"[-+\d.,]+", cell) for cell in first):
-        return False
-    if _has_usual_name(first, kind):
+    if first[0] not in below[0] and _has_usual_name(first[:1], kind):
         return True
-    if kind in (RATINGS, SCORES):
-        return not any(re.search(r"\d", cell) for cell in first[:2])
-    return any(column and all(map(str.isdecimal, column)) for column in below)
+    recurs = any(cell in column for cell, column in zip(first, below, strict=True) if cell)
+    if recurs or any(re.fullmatch(r"[-+\d.,]+", cell) for cell in first):
+        return False
+    if kind in (RATINGS, SCORES) and not re.search(r"\d", "".join(first[:2])):
+        return True
+    above_numbers = any(len(column) > 1 and all(map(str.isdecimal, column)) for column in below)
+    return above_numbers or _has_usual_name(first, kind)

@@ -4,8 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path, PurePosixPath
-from shutil import copyfileobj
-from tempfile import TemporaryDirectory
+from shutil import copyfileobj, rmtree
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
@@ -18,7 +17,7 @@ from popbias.data import catalogue
 from popbias.data.catalogue import Entry, Source
 
 # Seconds to wait for a connection, and then for each further piece of a file.
-TIMEOUT = (3, 15)
+TIMEOUT = (2, 8)
 PIP_TIMEOUT = 90
 
 # Why a host could not be reached. It is not tried again in this process.
@@ -31,19 +30,22 @@ class DownloadError(Exception):
 
 def download(entry: Entry, folder: Path) -> None:
     """Put a data set's files in `folder`."""
-    print(f"Getting {entry.title}. Terms: {entry.terms}", file=sys.stderr)
+    scratch = folder.with_name(f"{folder.name}.partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            FileLock(f"{folder}.lock"),
-            TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch,
-        ):
-            if all((folder / file).is_file() for file in entry.files):
+        with FileLock(f"{folder}.lock"):
+            if entry.files_in(folder):
                 return  # another process got it while this one waited
-            files = _get_files(entry, Path(scratch))
-            folder.mkdir(exist_ok=True)
-            for file in files:
-                os.replace(Path(scratch, file), folder / file)
+            print(f"Getting {entry.title}. Terms: {entry.terms}", file=sys.stderr)
+            rmtree(scratch, ignore_errors=True)  # left by a process that was killed
+            scratch.mkdir()
+            try:
+                files = _get_files(entry, scratch)
+                folder.mkdir(exist_ok=True)
+                for file in files:
+                    os.replace(scratch / file, folder / file)
+            finally:
+                rmtree(scratch, ignore_errors=True)
     except OSError as error:
         raise DownloadError(
             f"Cannot write to {folder.parent} ({error}); POPBIAS_CACHE moves the cache."
@@ -88,7 +90,7 @@ def _get(source: Source, address: str, scratch: Path) -> Path:
                 return file
             cause = "what came has the wrong checksum, so it is cut short or is another file"
         except requests.HTTPError as error:
-            cause = f"the server answered {error.response.status_code}"
+            cause = f"the server answered {str(error).partition(' for url')[0]}"
         except requests.exceptions.SSLError:
             cause = _unreachable[host] = "no secure connection: TLS or its certificate failed"
         except (requests.ConnectionError, requests.Timeout):

@@ -171,13 +171,6 @@ def groups_in(layout: Layout) -> pd.DataFrame:
     table["group"] = texts(table["group"])
     _require_rows(table, layout, "group")
     check_ids(table["group"], layout, "group")
-    if not layout.header and table["group"].str.contains(r"[,;\t]|^\d+ \d+$").all():
-        raise layout.error(
-            layout.start,
-            "group",
-            f"{table['group'].iloc[0]!r} looks like a group and a member together. "
-            "Use one separator throughout, or a row for each member under the header group,user.",
-        )
     if not table["group"].duplicated().any():
         table = table.assign(user=table["user"].str.split("[,;|]", regex=True)).explode("user")
     table["user"] = texts(table["user"])

@@ -82,9 +82,13 @@ def _own_ratings(layout: Layout, columns: Chosen | None = None) -> Parts:
 def _extras(genres: list[Sheet] | None, groups: list[Sheet] | None) -> Parts:
     extras = Parts(pd.DataFrame())
     if genres:
-        extras.genres, extras.titles = genres_in(find_layout(genres, kinds.GENRES))
+        layout = find_layout(genres, kinds.GENRES)
+        extras.genres, extras.titles = genres_in(layout)
+        extras.notes += layout.notes
     if groups:
-        extras.groups = groups_in(find_layout(groups, kinds.GROUPS))
+        layout = find_layout(groups, kinds.GROUPS)
+        extras.groups = groups_in(layout)
+        extras.notes += layout.notes
     return extras
 
 
@@ -92,6 +96,7 @@ def _joined(parts: Parts, extras: Parts) -> Parts:
     for table in ("genres", "titles", "groups"):
         if getattr(extras, table) is not None:
             setattr(parts, table, getattr(extras, table))
+    parts.notes += extras.notes
     return parts
 
 

@@ -65,7 +65,8 @@ def _ratings(path: Path, separator: str, header: bool = False) -> pd.DataFrame:
 def _fields(path: Path, separator: str, encoding: str = "latin-1") -> pd.DataFrame:
     """A small file with no quoting, as text in numbered columns."""
     lines = path.read_text(encoding=encoding).split("\n")
-    return pd.DataFrame([line.split(separator) for line in lines if line], dtype="str")
+    filled = pd.Series([line for line in lines if line], dtype="str")
+    return filled.str.split(separator, regex=False, expand=True)
 
 
 def _with_films(ratings: pd.DataFrame, films: pd.DataFrame) -> Parts:

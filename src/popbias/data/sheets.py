@@ -33,6 +33,8 @@ SEPARATORS = {
     " ": "spaces",
     "|": "bars",
 }
+# On every line, one of these is the separator, whatever the titles and lists of members hold.
+UNMISTAKABLE = {" ": r"^\d+ \d", "\t": "\t", DOUBLE_COLON: DOUBLE_COLON}
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 ARCHIVES = (".zip", ".gz", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz")
@@ -75,6 +77,11 @@ class Sheet:
         head = list(islice(filled, HEAD_ROWS))
         _limit(self.source, max((len(row) for _, row in head), default=0), MAX_COLUMNS, "columns")
         return head
+
+    @property
+    def name(self) -> str:
+        """The source without its folder, for notes that may end up in a published page."""
+        return Path(self.source).name
 
     def at(self, number: int) -> str:
         return f"{self.source}, {self.unit} {number}"
@@ -245,6 +252,9 @@ def _open_text(file: Path, source: str, bars: bool) -> Sheet:
 
     sample = _sample(text)
     separators = [mark for mark in SEPARATORS if bars or mark != "|"]
+    for mark, sign in UNMISTAKABLE.items():
+        if all(re.search(sign, line) for line in sample.split("\n")):
+            separators = [mark]
     dialect = Detector().detect(sample, delimiters=separators) if sample else None
     separator = (dialect and dialect.delimiter) or ","
     if separator == DOUBLE_COLON:
@@ -266,7 +276,9 @@ def _open_workbook(file: Path, source: str) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_filelike(BytesIO(file.read_bytes())) as book:
+        with CalamineWorkbook.from_filelike(
+            BytesIO(file.read_bytes()), load_merged_cells=False
+        ) as book:
             return [
                 Worksheet(
                     f"{source}, sheet {name!r}",

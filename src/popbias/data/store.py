@@ -26,12 +26,7 @@ def _offline() -> bool:
 def at_hand(name: str) -> list[Path]:
     """A data set's files in the catalogue's order, or an empty list if any is missing."""
     entry = entry_for(name)
-    for folder in _folders(entry):
-        for layout in (entry.files, entry.other_files):
-            files = [folder / file for file in layout]
-            if files and all(file.is_file() for file in files):
-                return files
-    return []
+    return next(filter(None, map(entry.files_in, _folders(entry))), [])
 
 
 def obtain(name: str, requested: bool = False) -> list[Path]:
@@ -57,10 +52,11 @@ def obtain(name: str, requested: bool = False) -> list[Path]:
 
 
 def _by_hand(entry: Entry) -> str:
-    origin = ""
-    if entry.sources:
-        address = entry.sources[0].address
-        origin = f", from {address if len(entry.sources) == 1 else address.rpartition('/')[0]} ,"
+    origins = {
+        s.address if s.file.endswith(".zip") else s.address.removesuffix(s.file)
+        for s in entry.sources
+    }
+    origin = "".join(f" (from {address})" for address in origins)
     return f"To add it by hand, put {', '.join(entry.files)}{origin} in {_folders(entry)[0]}"
 
 

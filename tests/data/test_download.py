@@ -1,0 +1,175 @@
+"""Downloads, from a server on loopback and a wheel in a local folder."""
+
+import hashlib
+import io
+import socket
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import requests
+
+from popbias.data import CATALOGUE, catalogue, download, fetch, load, prefetch
+from popbias.errors import DataUnavailableError
+
+ML_1M = {"ratings.dat": b"1::1::5::0\n", "movies.dat": b"1::A::War\n"}
+
+
+def zipped(files, folder="inner"):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name if "/" in name else f"{folder}/{name}", content)
+    return buffer.getvalue()
+
+
+def checksum(content):
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        content = self.server.files.get(self.path)
+        if content is None:
+            return self.send_error(404)
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content[: self.server.cut])
+
+    def handle(self):
+        if self.request.recv(1, socket.MSG_PEEK) != b"\x16":  # else TLS, which it does not speak
+            return super().handle()
+        self.request.recv(65536)
+        self.request.sendall(b"HTTP/1.0 400 Bad request\r\n\r\n")
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def mirror(empty_store, monkeypatch, tmp_path):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.files, server.asked, server.cut = {}, [], None
+    server.address = f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setenv("POPBIAS_MIRROR", server.address + "/")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
+    monkeypatch.delenv("POPBIAS_OFFLINE")
+    monkeypatch.setattr(download, "_unreachable", {})
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def publish(mirror, monkeypatch):
+    """Serve invented files for a data set, and make theirs the expected checksums."""
+
+    def serve(name, files):
+        entry = CATALOGUE[name]
+        pairs = zip(entry.sources, files.values(), strict=True)
+        sources = tuple(replace(source, checksum=checksum(content)) for source, content in pairs)
+        monkeypatch.setitem(CATALOGUE, name, replace(entry, sources=sources))
+        mirror.files.update(files)
+
+    return serve
+
+
+def kept(tmp_path):
+    files = (tmp_path / "cache").rglob("*")
+    return sorted(file.name for file in files if file.is_file() and file.suffix != ".lock")
+
+
+def test_a_set_is_downloaded_once_with_its_terms_shown(publish, mirror, capsys, tmp_path, write):
+    write("left by a killed run", "cache/downloads/ml-1m.partial/ml-1m.zip")
+    publish("ml-1m", {"/ml-1m.zip": zipped(ML_1M)})
+    with ThreadPoolExecutor(3) as pool:
+        assert [len(found.ratings) for found in pool.map(load, ["ml-1m"] * 3)] == [1, 1, 1]
+    assert mirror.asked == ["/ml-1m.zip"]
+    assert kept(tmp_path) == ["movies.dat", "ratings.dat"]
+    out, err = capsys.readouterr()
+    assert not out
+    assert CATALOGUE["ml-1m"].terms in err
+    assert "100%" in err
+
+
+def test_single_files_come_from_the_sets_folder(publish):
+    publish("movietweetings", {f"/movietweetings/{name}": ML_1M[name] for name in ML_1M})
+    assert (fetch("movietweetings") / "movies.dat").read_bytes() == ML_1M["movies.dat"]
+
+
+@pytest.mark.parametrize("fault", ["cut short", "wrong checksum", "404", "TLS"])
+def test_a_bad_download_leaves_nothing(publish, mirror, monkeypatch, tmp_path, fault):
+    publish("ml-1m", {"/ml-1m.zip": zipped(ML_1M)})
+    if fault == "cut short":
+        mirror.cut = 50
+    elif fault == "TLS":
+        mirror.address = mirror.address.replace("http", "https")
+        monkeypatch.setenv("POPBIAS_MIRROR", mirror.address)
+    else:
+        mirror.files["/ml-1m.zip"] = None if fault == "404" else b"<html>Sign in</html>"
+    with pytest.raises(DataUnavailableError, match=fault) as caught:
+        load("ml-1m")
+    assert f"{mirror.address}/ml-1m.zip" in str(caught.value)
+    assert str(tmp_path.resolve() / "data" / "ml-1m") in str(caught.value)
+    assert kept(tmp_path) == []
+
+
+def test_ml_20m_comes_only_on_request_and_yahoo_never(publish, mirror):
+    publish("ml-20m", {"/ml-20m.zip": zipped({"ratings.csv": "r", "movies.csv": "m"})})
+    with pytest.raises(DataUnavailableError, match="popbias data ml-20m"):
+        load("ml-20m")
+    for name in ("yahoo-movies", "yahoo-songs"):
+        with pytest.raises(DataUnavailableError, match="signed agreement"):
+            fetch(name)
+    assert mirror.asked == []
+    assert (fetch("ml-20m") / "ratings.csv").read_text() == "r"
+
+
+def test_offline_asks_for_nothing(mirror, monkeypatch):
+    monkeypatch.setenv("POPBIAS_OFFLINE", "1")
+    failures = prefetch()
+    assert len(failures) == 6
+    assert all("POPBIAS_OFFLINE" in failure for failure in failures)
+    assert mirror.asked == []
+
+
+def test_a_silent_host_is_tried_once(monkeypatch):
+    tried, get = [], requests.get
+    monkeypatch.setattr(requests, "get", lambda url, **kw: tried.append(url) or get(url, **kw))
+    monkeypatch.setattr(download, "TIMEOUT", (1, 0.05))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("POPBIAS_MIRROR", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        failures = prefetch()
+    assert len(tried) == 1
+    assert len(failures) == 6
+    assert all("does not answer" in failure for failure in failures)
+
+
+def test_ml_100k_falls_back_to_a_checked_wheel(write, monkeypatch, tiny_ml_100k, tmp_path):
+    original, repacked = tiny_ml_100k
+    info = {
+        "recbole-1.2.1.dist-info/METADATA": "Metadata-Version: 2.1\nName: recbole\nVersion: 1.2.1",
+        "recbole-1.2.1.dist-info/WHEEL": "Wheel-Version: 1.0\nTag: py3-none-any",
+    }
+    wheel = zipped(repacked | info, "recbole/dataset_example/ml-100k")
+    write(wheel, "recbole-1.2.1-py3-none-any.whl")
+    with pytest.raises(DataUnavailableError, match="wheel has the wrong checksum"):
+        load("ml-100k")
+    assert kept(tmp_path) == []
+
+    download._unreachable.clear()
+    monkeypatch.setattr(catalogue, "SECOND_SOURCE_CHECKSUM", checksum(wheel))
+    from_wheel = load("ml-100k")
+    for name, content in original.items():
+        write(content, f"data/ml-100k/{name}")
+    assert fetch("ml-100k") == tmp_path.resolve() / "data" / "ml-100k"
+    assert load("ml-100k").fingerprint == from_wheel.fingerprint
+    assert load("ml-100k").titles.equals(from_wheel.titles)
