@@ -276,14 +276,14 @@ def _open_workbook(file: Path, source: str) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_filelike(
-            BytesIO(file.read_bytes()), load_merged_cells=False
-        ) as book:
+        with CalamineWorkbook.from_filelike(BytesIO(file.read_bytes())) as book:
             return [
                 Worksheet(
                     f"{source}, sheet {name!r}",
                     "a workbook",
-                    book.get_sheet_by_name(name).to_python(skip_empty_area=False),
+                    book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                        skip_empty_area=False
+                    ),
                 )
                 for name in book.sheet_names
             ]
