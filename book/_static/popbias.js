@@ -15,13 +15,14 @@ document.addEventListener("DOMContentLoaded", () => {
     }
   }
 
-  // Nested row labels stay in view side by side, if that leaves half the width for the numbers.
+  // Nested row labels stay in view side by side, if that leaves room for the numbers.
   for (const frame of document.querySelectorAll(".pb-table")) {
     const start = frame.getBoundingClientRect().left;
+    const room = 0.6 * frame.clientWidth;
     const labels = [...frame.querySelectorAll("tbody th")].map((th) => [th, th.getBoundingClientRect()]);
-    if (labels.every(([, box]) => box.right - start < frame.clientWidth / 2)) {
+    if (labels.every(([, box]) => box.right - start < room)) {
       for (const [th, box] of labels) th.style.left = `${box.left - start}px`;
-    } else if (labels.some(([, box]) => box.width > frame.clientWidth / 2)) {
+    } else if (labels.some(([, box]) => box.width > room)) {
       for (const [th] of labels) th.style.position = "static";
     }
   }

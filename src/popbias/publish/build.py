@@ -1,6 +1,7 @@
 """Build the book: execute what has changed, then render it with Jupyter Book."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -108,7 +109,9 @@ def _render(
     if sphinx.returncode == 0:
         last_clean.write_text(frame, encoding="utf-8")
         return pages, ""
-    return pages, _cause(sphinx.stderr.replace(f"{source}{os.sep}", ""))
+    # Name the author's files, without line numbers that only fit the laid-out copies.
+    stderr = re.sub(r"(?<=\.ipynb):\d+", "", sphinx.stderr.replace(f"{source}{os.sep}", ""))
+    return pages, _cause(stderr)
 
 
 def _cause(stderr: str) -> str:

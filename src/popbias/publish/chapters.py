@@ -72,7 +72,7 @@ def all_chapters(root: Path) -> list[Chapter]:
 
 def find_chapter(name: str) -> Chapter:
     """The chapter called `groups/table_09`, say, or the notebook at that path."""
-    if name.endswith(".ipynb") and Path(name).is_file():
+    if name.lower().endswith(".ipynb") and Path(name).is_file():
         return read_chapter(name, Path(name).resolve())
     known = notebook_paths(book_root())
     wanted = name.replace("\\", "/").removeprefix("notebooks/").removesuffix(".ipynb")
