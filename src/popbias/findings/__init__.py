@@ -1,0 +1,1 @@
+"""The studies behind the findings chapters. They build on both experiments."""
