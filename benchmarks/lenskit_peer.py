@@ -1,10 +1,12 @@
 """Times LensKit for peers.py, in an interpreter of its own: LensKit 2025 needs pandas 2.
 
-Takes a CSV of user, item and rating, and the length of a list. Prints seconds by model, as JSON.
+Takes a CSV of user, item and rating, the length of a list, and a number of repeats. Prints each
+model's seconds, as JSON.
 """
 
 import json
 import sys
+import warnings
 
 import lenskit
 import numpy as np
@@ -37,6 +39,7 @@ def fit_and_rank(model, ratings, size):
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Maximum number of iterations")
     initialize(processes=1, threads=1, backend_threads=1)
     ratings = pd.read_csv(sys.argv[1], dtype={"user": str, "item": str}, encoding="utf-8")
     ratings.columns = ["user_id", "item_id", "rating"]

@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 import surprise
 
-from popbias.recommenders import NAMES, NMF, ItemKNN, SlopeOne, SurpriseAdapter, SVDpp, build
+from popbias.recommenders import (
+    NAMES,
+    NMF,
+    ItemKNN,
+    SlopeOne,
+    SurpriseAdapter,
+    SVDpp,
+    build,
+    item_knn,
+)
 
 
 def knn(k, name):
@@ -71,6 +80,11 @@ def test_the_earlier_row_wins_a_tie_between_neighbours(k, seed, invent_ratings):
     forwards = ItemKNN(k, "pearson").fit(ratings).score(ratings["user"].unique())
     backwards = ItemKNN(k, "pearson").fit(ratings[::-1]).score(forwards.index)
     assert (forwards - backwards).abs().max(axis=None) > 0.1
+
+
+def test_the_wider_ranks_of_a_large_catalogue(invent_ratings, monkeypatch):
+    monkeypatch.setattr(item_knn, "MOST_SHORT_RANKS", 0)
+    assert_agree(ItemKNN(5, "pearson"), knn(5, "pearson"), invent_ratings(25, 90, 20))
 
 
 @pytest.mark.parametrize("factors", [1, 7, 33])

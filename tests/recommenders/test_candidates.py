@@ -129,9 +129,9 @@ def test_scores_are_asked_for_in_blocks(train, monkeypatch):
             asked.append(len(users))
             return super().score(users)
 
-    monkeypatch.setattr(candidates, "BLOCK_CELLS", 20 * train["item"].nunique())
+    monkeypatch.setattr(candidates, "BLOCK_CELLS", 40 * train["item"].nunique())
     top_candidates(Watched().fit(train), train)
-    assert asked == [20, 20, 10]
+    assert asked == [40, 10]
 
 
 @pytest.mark.parametrize("clip", [None, (1, 5)])

@@ -84,7 +84,7 @@ def test_slope_one_keeps_half_stars():
     assert SlopeOne().fit(ratings).score(["b"]).loc["b", "y"] == 2 + (4 - 1.5)
 
 
-@pytest.mark.parametrize("shape", [(300, 40, 10), (30, 900, 60), (400, 500, 60)])
+@pytest.mark.parametrize("shape", [(300, 40, 10), (30, 900, 60), (300, 500, 60), (400, 300, 60)])
 def test_ease_is_a_ridge_regression_of_each_item_on_the_others(shape, invent_ratings):
     ratings = invent_ratings(*shape)
     rated = pd.crosstab(ratings["user"], ratings["item"])
@@ -177,8 +177,15 @@ def test_200000_items_take_bounded_memory(model, wide_catalogue):
 
 
 def test_ease_refuses_200000_items_with_the_memory_they_need(wide_catalogue):
-    with pytest.raises(PopbiasError, match=r"298\.0 GiB of memory for 200,000 items"):
-        EASE().fit(wide_catalogue)
+    with pytest.raises(PopbiasError, match=r"298\.0 GiB of memory for 200,000 users and 200,000"):
+        EASE().fit(wide_catalogue.assign(user=wide_catalogue["item"]))
+
+
+def test_ease_takes_200000_items_from_few_users(wide_catalogue):
+    scores = EASE(500).fit(wide_catalogue.assign(user=wide_catalogue["item"] // 1000)).score([0])
+    # One user alone rated these 1,000 items, so each is regressed on 999 copies of itself.
+    np.testing.assert_allclose(scores.iloc[0, :1000], 999 / (999 + 500))
+    assert (scores.iloc[0, 1000:] == 0).all()
 
 
 @pytest.mark.parametrize("model", [ItemKNN, SlopeOne])
@@ -216,7 +223,7 @@ def test_bad_ratings_are_refused(ratings, message):
         (lambda _: ItemKNN(k=2.5), "k must be a whole number"),
         (lambda _: ItemKNN(similarity="cosine"), "pearson_baseline or pearson"),
         (lambda _: EASE(regularization=-1), "regularization must be"),
-        (lambda r: EASE(regularization=0).fit(r), "regularization"),
+        (lambda r: EASE(regularization=0).fit(r), "regularization 0"),
         (lambda _: SurpriseAdapter(surprise.SVD), "an instance"),
         (lambda _: build("surprise.Reader", seed=0), "Choose from SVD"),
         (lambda r: SlopeOne().fit(r).score("1"), "a list of users"),

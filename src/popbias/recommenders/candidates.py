@@ -14,7 +14,7 @@ from popbias.recommenders.base import Recommender, Scorer, checked_scores, whole
 from popbias.recommenders.item_pairs import ItemPairModel
 from popbias.recommenders.training import Rows, number_ids, require_columns
 
-BLOCK_CELLS = 2**20
+BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ def top_candidates(
         raise PopbiasError(f"clip must be (low, high), with low first; got {clip!r}.")
     users, items, lists = _start(train, size, seed)
     for rows, columns, block in _blocks(model, users, items):
-        shortlist.offer(lists, rows, columns, np.require(block, float, ["C", "W"]), low, high)
+        shortlist.offer(lists, rows, columns, np.ascontiguousarray(block), low, high)
     return Candidates(users, items, *_finish(lists))
 
 
@@ -99,7 +99,7 @@ def _blocks(
         for strip, block in strips:
             yield everyone, columns[strip], block
         return
-    step = max(16, BLOCK_CELLS // len(items))
+    step = max(32, BLOCK_CELLS // len(items))
     labels = None
     for first in range(0, len(users), step):
         scores = checked_scores(model, users[first : first + step])

@@ -14,6 +14,9 @@ from popbias.recommenders.item_pairs import PEARSON, SHRUNK_COSINE, STRIP, ItemP
 from popbias.recommenders.training import Rows, Training
 
 SIMILARITIES = ("pearson_baseline", "pearson")
+# Taking several rated items at each step keeps the running sums in the processor's registers.
+BATCH = 8
+MOST_SHORT_RANKS = 2**15 - 1 - BATCH
 
 
 @njit(cache=True, nogil=True)
@@ -57,16 +60,73 @@ def _fill_ranks(similarities: np.ndarray, ascending: np.ndarray, ranks: np.ndarr
             ranks[i, j], previous = rank, similarities[i, j]
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _count_above(ranks: np.ndarray, n: int, bar: np.ndarray, count: np.ndarray) -> None:
-    count[:] = 0
-    for j in range(n):
+@njit(cache=True, nogil=True)
+def _count_above(ranks: np.ndarray, bar: np.ndarray, count: np.ndarray) -> None:
+    for i in range(STRIP):
+        count[i] = 0
+    for batch in range(len(ranks) // BATCH):
         for i in range(STRIP):
-            count[i] += ranks[j, i] > bar[i]
+            above = count[i]
+            for j in range(BATCH):
+                above += ranks[BATCH * batch + j, i] > bar[i]
+            count[i] = above
+
+
+@njit(cache=True, nogil=True)
+def kth_best_rank(ranks: np.ndarray, k: int, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each column, the highest rank that k rows reach, and the places left for rows at it.
+
+    It is found bit by bit, as in a game of twenty questions.
+    """
+    kth = np.zeros(STRIP, ranks.dtype)
+    trial, count = np.empty_like(kth), np.empty_like(kth)
+    for bit in range(bits - 1 if len(ranks) > k else -1, -1, -1):
+        for i in range(STRIP):
+            trial[i] = kth[i] + (1 << bit) - 1
+        _count_above(ranks, trial, count)
+        for i in range(STRIP):
+            kth[i] += (count[i] >= k) << bit
+    _count_above(ranks, kth, count)
+    for i in range(STRIP):
+        count[i] = min(k, len(ranks)) - count[i]
+    return kth, count
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def neighbour_offsets(
+def mean_of_neighbours(
+    centred: np.ndarray,
+    rows: np.ndarray,
+    similarities: np.ndarray,
+    ranks: np.ndarray,
+    kth: np.ndarray,
+    places: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Σ sim · centred rating / Σ sim, for one user and a strip of items; 0 with no neighbour.
+
+    Rated items above the k-th rank are neighbours. Those at it fill the places, earliest first.
+    """
+    totals, weights = np.zeros(STRIP), np.zeros(STRIP)
+    for batch in range(len(ranks) // 4):
+        j = 4 * batch
+        row = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
+        rating = centred[j], centred[j + 1], centred[j + 2], centred[j + 3]
+        for i in range(STRIP):
+            total, weight, left, bar = totals[i], weights[i], places[i], kth[i]
+            for step in range(4):
+                rank, similarity = ranks[j + step, i], similarities[row[step], i]
+                fills = (rank == bar) & (left > 0)
+                left -= fills
+                similarity = similarity if fills | (rank > bar) else 0.0
+                total += similarity * rating[step]
+                weight += similarity
+            totals[i], weights[i], places[i] = total, weight, left
+    for i in range(STRIP):
+        out[i] = totals[i] / weights[i] if weights[i] > 0 else 0.0
+
+
+@njit(cache=True, nogil=True)
+def _neighbour_offsets(
     users: np.ndarray,
     profiles: Rows,
     means: np.ndarray,
@@ -75,13 +135,9 @@ def neighbour_offsets(
     similarities: np.ndarray,
     ranks: np.ndarray,
 ) -> np.ndarray:
-    """For a strip of items: Σ sim · (rating − mean) / Σ sim, over each user's k nearest items."""
     offsets = np.zeros((len(users), STRIP))
-    own_ranks = np.empty_like(ranks)
-    own_rows, centred = np.empty(len(ranks), np.uint32), np.empty(len(ranks))
-    kth, trial = np.empty(STRIP, ranks.dtype), np.empty(STRIP, ranks.dtype)
-    count = np.empty(STRIP, ranks.dtype)
-    total, weight = np.empty(STRIP), np.empty(STRIP)
+    own_ranks = np.empty((len(ranks) + BATCH, STRIP), ranks.dtype)
+    own_rows, centred = np.zeros(len(own_ranks), np.uint32), np.zeros(len(own_ranks))
     bits = int(np.log2(max(ranks.max(), 1))) + 1
     for place, u in enumerate(users):
         if u < 0:
@@ -95,29 +151,10 @@ def neighbour_offsets(
                 for i in range(STRIP):
                     own_ranks[n, i] = ranks[row, i]
                 n += 1
-
-        # The k-th best rank is the highest that k of the user's items reach: find it bit by bit.
-        kth[:] = 0
-        for bit in range(bits - 1 if n > k else -1, -1, -1):
-            for i in range(STRIP):
-                trial[i] = kth[i] + (1 << bit) - 1
-            _count_above(own_ranks, n, trial, count)
-            for i in range(STRIP):
-                kth[i] += (count[i] >= k) << bit
-
-        # Items above it are neighbours. Those level with it fill the places left, earliest first.
-        _count_above(own_ranks, n, kth, count)
-        total[:] = weight[:] = 0
-        for j in range(n):
-            row, difference = own_rows[j], centred[j]
-            for i in range(STRIP):
-                fills = (own_ranks[j, i] == kth[i]) & (count[i] < k)
-                count[i] += fills
-                similarity = similarities[row, i] * (fills | (own_ranks[j, i] > kth[i]))
-                total[i] += similarity * difference
-                weight[i] += similarity
-        for i in range(STRIP):
-            offsets[place, i] = total[i] / weight[i] if weight[i] > 0 else 0.0
+        own = own_ranks[: n + -n % BATCH]
+        own[n:] = -1  # pads the last batch with rows that are never neighbours
+        kth, places = kth_best_rank(own, k, bits)
+        mean_of_neighbours(centred, own_rows, similarities, own, kth, places, offsets[place])
     return offsets
 
 
@@ -149,7 +186,7 @@ class ItemKNN(ItemPairModel):
 
     def _arrange(self, table: np.ndarray) -> tuple:
         positive = np.maximum(table, 0, out=table)
-        ranks = np.empty(table.shape, np.int16 if table.shape[1] < 2**15 else np.int32)
+        ranks = np.empty(table.shape, np.int16 if table.shape[1] <= MOST_SHORT_RANKS else np.int32)
         _fill_ranks(positive, np.argsort(positive, axis=1), ranks)
         return np.ascontiguousarray(positive.T), np.ascontiguousarray(ranks.T)
 
@@ -157,6 +194,6 @@ class ItemKNN(ItemPairModel):
         self, users: np.ndarray, items: slice, rows: np.ndarray, arrays: tuple
     ) -> np.ndarray:
         means = self._means
-        scores = neighbour_offsets(users, self.training.profiles, means, self.k, rows, *arrays)
+        scores = _neighbour_offsets(users, self.training.profiles, means, self.k, rows, *arrays)
         scores[:, : len(means[items])] += means[items]
         return scores

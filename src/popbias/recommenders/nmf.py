@@ -8,29 +8,54 @@ from popbias.recommenders.base import Recommender, generator, non_negative, whol
 from popbias.recommenders.training import Rows, Training, group_rows
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _padded(factors: np.ndarray) -> np.ndarray:
+    """Add zeros, which stay zero: a last row for "nobody", and columns up to a multiple of eight.
+
+    The processor is fastest on eight numbers at once.
+    """
+    return np.pad(factors, ((0, 1), (0, -factors.shape[1] % 8)))
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _next_four(values: np.ndarray, at: int, end: int, filler: object) -> tuple:
+    return (
+        values[at],
+        values[at + 1] if at + 1 < end else filler,
+        values[at + 2] if at + 2 < end else filler,
+        values[at + 3] if at + 3 < end else filler,
+    )
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def nmf_update(rows: Rows, own: np.ndarray, other: np.ndarray, reg: float) -> np.ndarray:
     """New factors for one side, users or items, from the other side's.
 
     Over a row's n ratings: own ← own · Σ other · rating / (Σ other · estimate + n · reg · own).
-    A factor that has reached 0 stays there.
+    A factor that has reached 0 stays there. Taking ratings four at a time is a third quicker.
     """
     starts, columns, ratings = rows
-    factors = own.shape[1]
+    factors, nobody = own.shape[1], np.uint32(len(other) - 1)
     updated = np.zeros_like(own)
     wanted, given = np.empty(factors), np.empty(factors)
-    for row in range(len(own)):
-        n = starts[row + 1] - starts[row]
+    for row in range(len(starts) - 1):
+        first, end = starts[row], starts[row + 1]
         for f in range(factors):
-            wanted[f], given[f] = 0, n * reg * own[row, f]
-        for entry in range(starts[row], starts[row + 1]):
-            column, rating = columns[entry], ratings[entry]
-            estimate = 0.0
+            wanted[f], given[f] = 0, (end - first) * reg * own[row, f]
+        for at in range(first, end, 4):
+            j, rating = _next_four(columns, at, end, nobody), _next_four(ratings, at, end, 0.0)
+            e0 = e1 = e2 = e3 = 0.0
             for f in range(factors):
-                estimate += own[row, f] * other[column, f]
+                e0 += own[row, f] * other[j[0], f]
+                e1 += own[row, f] * other[j[1], f]
+                e2 += own[row, f] * other[j[2], f]
+                e3 += own[row, f] * other[j[3], f]
+            estimate = e0, e1, e2, e3
             for f in range(factors):
-                wanted[f] += other[column, f] * rating
-                given[f] += other[column, f] * estimate
+                up, down = wanted[f], given[f]
+                for k in range(4):
+                    up += other[j[k], f] * rating[k]
+                    down += other[j[k], f] * estimate[k]
+                wanted[f], given[f] = up, down
         for f in range(factors):
             if given[f] != 0:
                 updated[row, f] = own[row, f] * wanted[f] / given[f]
@@ -68,15 +93,17 @@ class NMF(Recommender):
                 f"{training.ratings.min():g}. Shift the scale to start at 0."
             )
         rng = generator(self.random_state)
-        p = rng.uniform(0, 1, (len(training.users), self.n_factors))
-        q = rng.uniform(0, 1, (len(training.items), self.n_factors))
+        p = _padded(rng.uniform(0, 1, (len(training.users), self.n_factors)))
+        q = _padded(rng.uniform(0, 1, (len(training.items), self.n_factors)))
         by_user = training.profiles
-        by_item = group_rows(training.item_codes, training.user_codes, training.ratings, len(q))
+        by_item = group_rows(
+            training.item_codes, training.user_codes, training.ratings, len(training.items)
+        )
         for _ in range(self.n_epochs):
             p, q = nmf_update(by_user, p, q, self.reg_pu), nmf_update(by_item, q, p, self.reg_qi)
         if not (p.max() < 1e100 and q.max() < 1e100):
             raise PopbiasError("NMF diverged. Rescale the ratings so that the top is 5.")
-        self._users, self._items = p, np.ascontiguousarray(q.T)
+        self._users, self._items = p, np.ascontiguousarray(q[:-1].T)
 
     def _score(self, users: np.ndarray) -> np.ndarray:
         scores = self._users[users] @ self._items
