@@ -1,0 +1,119 @@
+"""Measure many configurations of recommender and calibration on one split."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from popbias import seeds
+from popbias.calibration import methods
+from popbias.calibration.greedy import Lists
+from popbias.calibration.judging import MEASURES, Judge
+from popbias.calibration.methods import GENRES, POPULARITY, Calibration, Method, Switch
+from popbias.calibration.splits import Split
+from popbias.parallel import run_jobs
+from popbias.recommenders import EASE, Candidates, top_candidates
+
+MODEL = ["recommender", "regularization", "damping"]
+CURVE = [*MODEL, "calibration", "genre_weight"]
+POINT = [*CURVE, "tradeoff"]
+LIKED_FROM = 4
+
+
+def grid(**values: Any) -> pd.DataFrame:
+    """A configuration for each combination of the values. A setting that is not given is NaN."""
+    choices = [np.atleast_1d(values.get(name, np.nan)).tolist() for name in POINT]
+    table = pd.DataFrame(product(*choices), columns=POINT)
+    return table.astype(dict.fromkeys(table.columns.drop(["recommender", "calibration"]), float))
+
+
+def measure(
+    split: Split, plan: pd.DataFrame, served: NDArray[np.bool_] | None = None, liked: bool = False
+) -> pd.DataFrame:
+    """Every measure of every configuration in `plan`, with its jackknife replicates.
+
+    `left_out` is −1 for all users, or else the block that was left out. Only the `served` users
+    get a list. `liked` adds `mrr_liked`, for which only ratings from LIKED_FROM of 5 are relevant.
+    """
+    plan = plan[POINT].drop_duplicates()
+    judges = split.judge, _judge_of_liked(split) if liked else None
+    fits = [rows for _, rows in plan.groupby(MODEL[:2], dropna=False, sort=False)]
+    fitted = run_jobs(_candidates, [(split, rows) for rows in fits], "Recommenders")
+    jobs = [
+        (_only(served, candidates), rows, *judges)
+        for of_fit, by_damping in zip(fits, fitted, strict=True)
+        for (_, rows), candidates in zip(
+            of_fit.groupby("damping", dropna=False, sort=False), by_damping, strict=True
+        )
+    ]
+    return pd.concat(run_jobs(_judge_lists, jobs, "Calibrations"), ignore_index=True)
+
+
+def whole(measured: pd.DataFrame) -> pd.DataFrame:
+    """The rows for all users, without the replicates."""
+    return measured[measured["left_out"] < 0].drop(columns="left_out").reset_index(drop=True)
+
+
+def _judge_of_liked(split: Split) -> Judge:
+    held_out, judge = split.parts[1], split.judge
+    liked = held_out[split.scale.for_model(held_out["rating"]).round(9) >= LIKED_FROM]
+    return Judge.of(judge.audience, liked, judge.settings, judge.blocks)
+
+
+def _candidates(split: Split, rows: pd.DataFrame) -> list[Candidates]:
+    """One fit's candidates at each of its dampings, which need no new fit."""
+    recommender, regularization = rows.iloc[0][MODEL[:2]]
+    if recommender != "EASE":
+        return [split.candidates(recommender)]
+    model = EASE(regularization).fit(split.train)
+    size, ties = split.settings.candidates, seeds.derive(split.settings.seed, "ties", split.repeat)
+    found = []
+    for damping in rows["damping"].unique():
+        model.damping = damping
+        found.append(methods.unit_free(top_candidates(model, split.train, size=size, seed=ties)))
+    return found
+
+
+def _only(served: NDArray[np.bool_] | None, candidates: Candidates) -> Candidates:
+    if served is None:
+        return candidates
+    return replace(candidates, codes=np.where(served[:, np.newaxis], candidates.codes, -1))
+
+
+def _judge_lists(
+    candidates: Candidates, plan: pd.DataFrame, judge: Judge, judge_of_liked: Judge | None
+) -> pd.DataFrame:
+    papers = methods.resolve(judge.settings)
+
+    @cache
+    def lists_of(method: Method, tradeoffs: tuple[float, ...]) -> Lists:
+        if isinstance(method, Switch):  # Both sides are usually known by now.
+            side = method.gets_popularity(judge.audience)[:, np.newaxis]
+            return np.where(side, lists_of(POPULARITY, tradeoffs), lists_of(GENRES, tradeoffs))
+        settings = judge.settings.replace(tradeoffs=tradeoffs)
+        return method.lists(candidates, judge.audience, settings)
+
+    tables = []
+    for (name, weight), rows in plan.groupby(CURVE[-2:], dropna=False, sort=False):
+        rows = rows.sort_values("tradeoff")
+        # An uncalibrated row has λ = 0, where every method gives the recommender's own order.
+        method = papers.get(name, POPULARITY)
+        if name == "Joint":
+            method = Calibration(name, "both", genre_weight=weight)
+        by_tradeoff = lists_of(method, tuple(rows["tradeoff"]))
+        summaries = _summaries(judge, by_tradeoff)
+        blocks = pd.DataFrame({"left_out": range(-1, len(summaries) // len(rows) - 1)})
+        table = rows.merge(blocks, how="cross").join(summaries)
+        if judge_of_liked:
+            table["mrr_liked"] = _summaries(judge_of_liked, by_tradeoff)["mrr"]
+        tables.append(table)
+    return pd.concat(tables)
+
+
+def _summaries(judge: Judge, by_tradeoff: Lists) -> pd.DataFrame:
+    rows = [judge.summarise(lists, judge.per_user(lists)) for lists in by_tradeoff]
+    return pd.DataFrame(np.vstack(rows), columns=list(MEASURES))
