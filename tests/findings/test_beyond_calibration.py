@@ -60,7 +60,7 @@ def baselines():
     ids=["between", "on a point", "stays above", "out of reach", "turns back", "peaks early"],
 )
 def test_f1_at_an_mrr(mrr, f1, level, expected):
-    assert targets.f1_at(mrr, f1, level) == pytest.approx(expected, nan_ok=True)
+    assert targets.best_at(mrr, f1, level) == pytest.approx(expected, nan_ok=True)
 
 
 def test_each_ratio_is_to_the_best_baseline_at_its_highest_coverage(baselines):

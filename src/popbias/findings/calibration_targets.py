@@ -53,18 +53,18 @@ def choose(measured: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     return ranked.sort_values(["safe", "weakest"], ascending=False)[POINT].head(1)
 
 
-def f1_at(mrr: ArrayLike, f1: ArrayLike, level: float) -> float:
-    """The highest F1 that a curve offers at an MRR of `level` or more; NaN if it never gets there.
+def best_at(mrr: ArrayLike, values: ArrayLike, level: float) -> float:
+    """The highest value on a curve at an MRR of `level` or more; NaN if it never gets there.
 
     The points come in order of λ, and are joined by straight lines. A curve that turns back, or
     that never falls to `level`, is credited with its best point.
     """
-    mrr, f1 = np.asarray(mrr, dtype=float), np.asarray(f1, dtype=float)
+    mrr, values = np.asarray(mrr, dtype=float), np.asarray(values, dtype=float)
     above = mrr >= level
     before = np.flatnonzero(above[:-1] != above[1:])
     along = (level - mrr[before]) / (mrr[before + 1] - mrr[before])
-    crossings = f1[before] + along * (f1[before + 1] - f1[before])
-    return float(max([*f1[above], *crossings], default=np.nan))
+    crossings = values[before] + along * (values[before + 1] - values[before])
+    return float(max([*values[above], *crossings], default=np.nan))
 
 
 def f1_of_curves(points: pd.DataFrame, share: float) -> pd.DataFrame:
@@ -73,7 +73,7 @@ def f1_of_curves(points: pd.DataFrame, share: float) -> pd.DataFrame:
     rows = []
     for key, curve in points.groupby(CURVE, dropna=False, sort=False):
         curve = curve.sort_values("tradeoff")
-        f1 = f1_at(curve["mrr"], curve["f1"], level)
+        f1 = best_at(curve["mrr"], curve["f1"], level)
         rows.append((*key, share, level, f1, bool(curve["mrr"].min() > level)))
     return pd.DataFrame(rows, columns=[*CURVE, "share", "mrr", "f1", "stays_above"])
 

@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from popbias import published
 from popbias.findings import beyond_calibration as study
-from popbias.findings.calibration_targets import MAIN_SHARE, TARGETS
+from popbias.findings.calibration_targets import MAIN_SHARE, TARGETS, best_at
 from popbias.report.calibration import with_dataset
 from popbias.report.figures import BLACK, GREY, PINK, add_legend, new_figure, show_figure, style_of
 from popbias.report.labels import MEASURES
@@ -80,7 +80,7 @@ def show_headline(runs: list[Run]) -> None:
         "EASE with joint calibration, against the best of the paper's calibrations of SVD++.",
         "We aimed for twice the MRR and long-tail coverage (LTC), at no lower F1.",
         *sentences,
-        "Most of the gain is the recommender's." * all(map(_recommender_leads, runs)),
+        "Most of the gain in accuracy is the recommender's." * all(map(_recommender_leads, runs)),
         kind=_kind([name not in _missed(run) for run in runs for name in TARGETS]),
     )
 
@@ -134,10 +134,14 @@ def show_results(run: Run) -> None:
     results = run["results"].set_index(["recommender", "calibration"]).rename_axis([None, None])
     measures = results[["mrr", "ltc", "f1", "mrr_liked", "map"]].rename(columns=_NAMES)
     settings = results[list(_SETTINGS)].map("{:g}".format, na_action="ignore")
-    table = measures.join(settings.rename(columns=_SETTINGS))
+    table = measures.join(settings.set_axis(["r", "d", "w", "λ"], axis=1))
     styles = pd.DataFrame("", table.index, table.columns)
     styles.loc["EASE", "Joint"] = tint(BLUE, 0.2)
-    show_table(table, f"The test part of {run.label}. Blue is our configuration.", styles=styles)
+    caption = (
+        f"The test part of {run.label}, with regularisation r, damping d and genre weight w. "
+        "Blue is our configuration."
+    )
+    show_table(table, caption, styles=styles)
     plain, joint, best = _row(run, study.UNCALIBRATED), _row(run, "Joint"), _ratios(run)
     steps = [("EASE alone has", plain)]
     if joint["damping"]:
@@ -163,7 +167,9 @@ def show_credit(runs: list[Run]) -> None:
         > _ratios(run).loc["mrr", "baseline_value"]
     ]
     note(
-        "Most of the gain is the recommender's." if led else "EASE alone explains no gain here.",
+        "Most of the gain in accuracy is the recommender's."
+        if led
+        else "EASE alone explains no gain here.",
         f"On {joined(led)}, EASE with no calibration at all already has most of our gain in MRR, "
         "or more than all of it." * bool(led),
         f"Even most-popular has a higher MRR than every SVD++ baseline on {joined(popular)}."
@@ -220,19 +226,21 @@ def show_same_mrr(runs: list[Run]) -> None:
                 "MRR": curves["mrr"].iloc[0],
                 **cells.drop("Joint"),
                 "Joint": cells["Joint"],
-                "Joint's lead": lead,
+                "Lead": lead,
             }
             if share == MAIN_SHARE:
                 wins.append(ahead)
-                sentences.append(f"{run.label}: {'met' if ahead else 'missed'}, {lead}.")
+                sentences.append(f"{run.label}: {'met' if ahead else 'missed'} ({lead}).")
     show_table(
         pd.DataFrame.from_dict(rows, orient="index"),
         "F1 on EASE at three shares of the highest MRR on the curves. A dash: the curve never "
-        "reaches that MRR. †: it never falls so low, and this is its highest F1. The lead is over "
-        "the best of the other four, with its 95% interval.",
+        "reaches that MRR. †: it never falls so low, and this is its highest F1. The lead is "
+        "Joint's over the best of the other four, with its 95% interval.",
     )
     note(
-        f"The second target, at {MAIN_SHARE:.0%} of the highest MRR.", *sentences, kind=_kind(wins)
+        f"The second target: Joint's lead in F1 at {MAIN_SHARE:.0%} of the highest MRR.",
+        *sentences,
+        kind=_kind(wins),
     )
 
 
@@ -245,7 +253,20 @@ def _lead(curves: pd.DataFrame) -> tuple[str, bool]:
         return "no rival in reach", True
     name = rivals["lead"].idxmin()
     lead, margin = rivals.loc[name, ["lead", "margin"]]
-    return f"{signed(lead, 3, plus=True)} ± {signed(margin, 3)} on {name}", bool(lead > 0)
+    return f"{signed(lead, 3, plus=True)} ± {signed(margin, 3)}", bool(lead > 0)
+
+
+def show_widest(runs: list[Run]) -> None:
+    """Say which calibration of EASE covers most of the long tail at the same MRR."""
+    sentences = []
+    for run in runs:
+        level = run["matched"].set_index("share").loc[MAIN_SHARE, "mrr"].max()
+        curves = run["curves"].query("recommender == 'EASE'").groupby("calibration")
+        ltc = pd.Series({name: best_at(rows["mrr"], rows["ltc"], level) for name, rows in curves})
+        if ltc.notna().any():
+            rival = f", against Joint's {signed(ltc['Joint'])}" * (ltc.idxmax() != "Joint")
+            sentences.append(f"{ltc.idxmax()} on {run.label} ({ltc.max():.2f}{rival})")
+    say(f"The highest LTC at {MAIN_SHARE:.0%} of the highest MRR: {'; '.join(sentences)}.")
 
 
 def show_gaps(runs: list[Run]) -> None:
@@ -264,17 +285,17 @@ def show_gaps(runs: list[Run]) -> None:
             f"{segment} users ({signed(gap, plus=True)})"
             for segment, gap in ours[ours.abs() > nearest].items()
         ]
-    figure, axes = new_figure(len(runs), height=3.1, sharey=True)
+    figure, axes = new_figure(len(runs), height=3.1, sharex=True, sharey=True)
     order = list(max(tables.values(), key=len).index)
     handles = {}
     for axis, (label, gaps) in zip(axes, tables.items(), strict=True):
+        axis.set_xscale("symlog", linthresh=1)
         for segment, marker in zip(gaps, "os^", strict=True):
             places = gaps.index.map(order.index)
             handles[f"{segment.capitalize()} users"] = axis.scatter(
                 gaps[segment], places, 24, marker=marker
             )
         axis.axvline(0, linewidth=1, color=BLACK)
-        axis.set_xscale("symlog", linthresh=1)
         axis.set_xticks(ticks := [-1, 0, 1, 10], [signed(tick, 0) for tick in ticks])
         axis.set_title(label)
     axes[0].set_yticks(range(len(order)), order)
