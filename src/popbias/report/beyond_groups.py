@@ -111,7 +111,8 @@ def show_headline(runs: list[Run]) -> None:
     met = [each.data for each in headlines if all(each.met.values())]
     outcome = "met" if len(met) == len(headlines) else f"met only on {joined(met)}"
     results = (
-        f"On {each.data}, ours has {signed(each.target['coverage_ratio'], 1)} times the coverage at "
+        f"On {each.data}, ours has "
+        f"{signed(each.target['coverage_ratio'], 1)} times the coverage at "
         f"{each.target['ndcg_ratio']:.0%} of the nDCG, and ΔGAP goes from "
         f"{signed(each.baseline['delta_gap'], plus=True)} to "
         f"{signed(each.chosen['delta_gap'], plus=True)}."
