@@ -87,11 +87,18 @@ def test_ties_favour_no_item_and_no_pair_of_items():
     train = pd.DataFrame(
         {"user": [*range(20_000), *[0] * 40], "item": [*[40] * 20_000, *range(40)]}
     )
-    codes = top_candidates(Fixed(constant(train, 5)), train, size=2).codes[1:]
+    codes = top_candidates(Fixed(constant(train, 5)), train, size=2, ties_per_user=True).codes[1:]
     assert chisquare(np.bincount(codes[:, 0])).pvalue > 0.001
     pairs = np.bincount(codes[:, 0] * items + codes[:, 1], minlength=items**2)
     possible = pairs.reshape(items, items)[:40, :40][~np.eye(40, dtype=bool)]
     assert chisquare(possible).pvalue > 0.001
+
+
+def test_users_share_one_order_of_ties_that_is_not_the_order_of_ids():
+    train = pd.DataFrame({"user": [*range(50), *[0] * 40], "item": [*[40] * 50, *range(40)]})
+    codes = top_candidates(Fixed(constant(train, 5)), train, size=40).codes[1:]
+    assert (codes == codes[0]).all()
+    assert abs(np.corrcoef(codes[0], np.arange(40))[0, 1]) < 0.5
 
 
 def test_ties_depend_on_the_seed_alone(train, monkeypatch):

@@ -41,7 +41,13 @@ def calibrate(
     if not {"user", "item", "score"} <= set(scores.columns):
         scores = scores.rename_axis(index="user", columns="item").stack().reset_index(name="score")
     scores = scores.astype({"user": "str", "item": "str"}).dropna(subset="score")
-    candidates = Candidates.from_frame(scores, train, size=settings.candidates, seed=settings.seed)
+    candidates = Candidates.from_frame(
+        scores,
+        train,
+        size=settings.candidates,
+        seed=settings.seed,
+        ties_per_user=settings.tie_order == "per user",
+    )
     audience = Audience.of(train, dataset.genres, settings.genre_mean_over)
     (lists,) = calibration.lists(methods.unit_free(candidates), audience, settings)
     users, positions = np.nonzero(lists >= 0)

@@ -62,7 +62,7 @@ class Split:
 
     def candidates(self, recommender: Any) -> Candidates:
         """Each user's best unrated items, from a name, a class, a model or a table of scores."""
-        fields = ("seed", "scale", "candidates", "clip_scores", "knn_similarity")
+        fields = ("seed", "scale", "candidates", "clip_scores", "knn_similarity", "tie_order")
         settings = self.settings.only(*fields)
         return _candidates(self.dataset, settings, self.repeat, self.own_test, recommender)
 
@@ -94,9 +94,13 @@ def _candidates(
     recommender: Any,
 ) -> Candidates:
     split = Split(dataset, settings, repeat, own_test)
-    size, ties = settings.candidates, seeds.derive(settings.seed, "ties", repeat)
+    ranking: dict[str, Any] = {
+        "size": settings.candidates,
+        "seed": seeds.derive(settings.seed, "ties", repeat),
+        "ties_per_user": settings.tie_order == "per user",
+    }
     if isinstance(recommender, pd.DataFrame):
-        return unit_free(Candidates.from_frame(recommender, split.train, size=size, seed=ties))
+        return unit_free(Candidates.from_frame(recommender, split.train, **ranking))
     if isinstance(recommender, str):
         seed = seeds.derive(settings.seed, "model", repeat)
         model = build(recommender, seed=seed, similarity=settings.knn_similarity)
@@ -105,5 +109,5 @@ def _candidates(
     model.fit(split.train.copy(deep=False))
     predicts_ratings = getattr(model, "predicts_ratings", False)
     clip = split.scale.model_range if predicts_ratings and settings.clip_scores else None
-    candidates = top_candidates(model, split.train, size=size, clip=clip, seed=ties)
+    candidates = top_candidates(model, split.train, clip=clip, **ranking)
     return candidates if predicts_ratings else unit_free(candidates)

@@ -44,7 +44,13 @@ class Candidates:
 
     @classmethod
     def from_frame(
-        cls, scores: pd.DataFrame, train: pd.DataFrame, *, size: int = 100, seed: int = 0
+        cls,
+        scores: pd.DataFrame,
+        train: pd.DataFrame,
+        *,
+        size: int = 100,
+        seed: int = 0,
+        ties_per_user: bool = False,
     ) -> Self:
         """Candidates from a long table of user, item and score, from a model trained elsewhere.
 
@@ -52,7 +58,7 @@ class Candidates:
         or items that are not in it are left out. If a pair is repeated, its last score counts.
         """
         require_columns(scores, "scores", "user", "item", "score")
-        users, items, lists = _start(train, size, seed)
+        users, items, lists = _start(train, size, seed, ties_per_user)
         try:
             values = scores["score"].astype(float).to_numpy()
         except (TypeError, ValueError) as error:
@@ -71,17 +77,19 @@ def top_candidates(
     size: int = 100,
     clip: tuple[float, float] | None = None,
     seed: int = 0,
+    ties_per_user: bool = False,
 ) -> Candidates:
     """For every user in `train`, a fitted model's `size` best items that the user has not rated.
 
     `clip` is (low, high), applied before ranking. Scores that agree to about ten significant
-    digits are tied, and ties go by a random order drawn from `seed`, different for each user.
+    digits are tied, and ties go by a random order drawn from `seed`. All users share that order
+    unless `ties_per_user`, which spreads them over the tied items and so raises coverage.
     Scores are made in blocks, so memory grows with users × size, not with users × items.
     """
     low, high = (-np.inf, np.inf) if clip is None else map(float, clip)
     if not low <= high:
         raise PopbiasError(f"clip must be (low, high), with low first; got {clip!r}.")
-    users, items, lists = _start(train, size, seed)
+    users, items, lists = _start(train, size, seed, ties_per_user)
     for rows, columns, block in _blocks(model, users, items):
         shortlist.offer(lists, rows, columns, np.ascontiguousarray(block), low, high)
     return Candidates(users, items, *_finish(lists))
@@ -122,7 +130,7 @@ def _positions(ids: pd.Index | pd.Series, known: pd.Index) -> np.ndarray:
 
 
 def _start(
-    train: pd.DataFrame, size: int, seed: int
+    train: pd.DataFrame, size: int, seed: int, ties_per_user: bool
 ) -> tuple[pd.Index, pd.Index, shortlist.Shortlists]:
     require_columns(train, "training ratings", "user", "item")
     size, seed = whole_number("size", size, least=1), whole_number("seed", seed, least=0)
@@ -131,7 +139,7 @@ def _start(
     matrix = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)))
     matrix.sort_indices()
     rated = Rows(matrix.indptr, matrix.indices, matrix.data)
-    return users, items, shortlist.empty_shortlists(rated, len(items), size, seed)
+    return users, items, shortlist.empty_shortlists(rated, len(items), size, seed, ties_per_user)
 
 
 def _finish(lists: shortlist.Shortlists) -> tuple[np.ndarray, np.ndarray]:

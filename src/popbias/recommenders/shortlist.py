@@ -21,14 +21,19 @@ class Shortlists(NamedTuple):
     lot_bits: int
 
 
-def empty_shortlists(rated: Rows, n_items: int, size: int, seed: int) -> Shortlists:
+def empty_shortlists(
+    rated: Rows, n_items: int, size: int, seed: int, ties_per_user: bool
+) -> Shortlists:
     shape = (len(rated.starts) - 1, size)
+    lots = np.random.default_rng(seed).integers(2**31, size=(shape[0], 3))
+    if not ties_per_user:
+        lots[:] = lots[0]
     return Shortlists(
         np.full(shape, EMPTY),
         np.full(shape, -1, np.int32),
         np.full(shape, np.nan),
         rated,
-        np.random.default_rng(seed).integers(2**31, size=(shape[0], 3)),
+        lots,
         max(20, n_items.bit_length()),
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 from numba import njit
 
 from popbias.errors import PopbiasError
@@ -113,6 +114,11 @@ class SVDpp(Recommender):
 
     def _score(self, users: np.ndarray) -> np.ndarray:
         return self._users[users] @ self._items
+
+    def factors(self, users: Iterable, items: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each user and for each of these training items; a score is their product."""
+        _, codes = self._look_up(users)
+        return self._users[codes], self._items.T[self.training.items.get_indexer(items)]
 
     def coordinates(self, users: Iterable) -> np.ndarray:
         """Points, in at most factors + 2 dimensions, as far apart as the users' rows of scores.
