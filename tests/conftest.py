@@ -44,3 +44,20 @@ def invent_ratings():
         return table.sample(frac=1, random_state=seed, ignore_index=True)
 
     return invent
+
+
+@pytest.fixture(scope="session")
+def invent_genres():
+    """One to three seeded genres for each item of `invent_ratings`."""
+
+    def invent(items=80, seed=0):
+        rng = np.random.default_rng(seed)
+        names = ["Action", "Comedy", "Drama", "Horror", "Romance"]
+        rows = [
+            (f"i{item}", genre)
+            for item in range(items)
+            for genre in rng.choice(names, rng.integers(1, 4), replace=False).tolist()
+        ]
+        return pd.DataFrame(rows, columns=["item", "genre"])
+
+    return invent

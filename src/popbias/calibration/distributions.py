@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from popbias.calibration.kinds import Kinds, sort_into_kinds
 from popbias.errors import PopbiasError
 from popbias.matrix import RatingMatrix
 from popbias.metrics import Floats, ratio
@@ -118,6 +119,6 @@ class ItemClasses:
         return weighted
 
     @cached_property
-    def kinds(self) -> NDArray[np.int64]:
-        """A number for each item, the same for items that have the same shares."""
-        return np.unique(self.shares, axis=0, return_inverse=True)[1]
+    def kinds(self) -> Kinds:
+        """The same, arranged for the greedy kernel."""
+        return sort_into_kinds(self.shares, self.counted)

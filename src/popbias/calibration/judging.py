@@ -78,7 +78,7 @@ class Judge:
             return np.full(len(lists), np.nan)
         classes, profiles = self.audience.classes[name], self.audience.profiles[name]
         weights = position_weights(self.settings.top_n, self.settings.position_weight)
-        divergences = prefix_divergences(lists, classes.shares, classes.counted, profiles, weights)
+        divergences = prefix_divergences(lists, classes, profiles, weights)
         skip_last = self.settings.mrmc_prefixes == "all but last"
         return metrics.rank_miscalibration(divergences[:, 1:], divergences[:, 0], skip_last)
 
