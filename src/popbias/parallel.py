@@ -27,15 +27,15 @@ def run_jobs(
     """
     with _workers() as count, threadpool_limits(1):
         results = Parallel(count, prefer="threads", batch_size=1, return_as="generator")(
-            delayed(_on_one_thread)(function, job) for job in jobs
+            delayed(on_one_thread)(function, *job) for job in jobs
         )
         return list(tqdm(results, description, len(jobs), leave=False, delay=2))
 
 
-def _on_one_thread(function: Callable[..., Result], job: tuple[Any, ...]) -> Result:
-    # Threaded BLAS and OpenMP add up in an order that depends on the number of threads.
+def on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Threaded BLAS adds up in an order that depends on the number of threads, so allow one."""
     with threadpool_limits(1):
-        return function(*job)
+        return function(*arguments)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ _TEXT = {"dataset", "genres", "groups", "test", "scores", "export", "user"}
 _EXPERIMENTS: tuple[type[ExperimentSettings], ...] = (CalibrationSettings, GroupSettings)
 
 
-def check(defaults: dict[str, Any], given: dict[str, str]) -> dict[str, Any]:
+def check(defaults: dict[str, Any], given: dict[str, str], chapter: str = "") -> dict[str, Any]:
     """The values of the `given` parameters, for a chapter that has these `defaults`."""
     for name in given:
         if name not in defaults:
@@ -35,7 +35,7 @@ def check(defaults: dict[str, Any], given: dict[str, str]) -> dict[str, Any]:
     if parsed.keys() & {"dataset", "columns", "genres", "groups", "group_sizes", "folds"}:
         from popbias.preflight import check_data  # Needs pandas, so only when data matters.
 
-        check_data(inputs, settings if isinstance(settings, GroupSettings) else None)
+        check_data(inputs, settings if isinstance(settings, GroupSettings) else None, chapter)
     return parsed
 
 

@@ -2,11 +2,13 @@
 
 import importlib
 import inspect
+import runpy
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from popbias.errors import PopbiasError
 from popbias.paths import book_root
@@ -21,18 +23,16 @@ def load(reference: str) -> Any:
     """Import `module:name` from the current folder, the book's folder or the environment.
 
     A module in one of those two folders is run afresh from its text, so that an edit counts at
-    once, also in a running kernel. It is not registered, so it travels to a cluster by value.
+    once, also in a running kernel.
     """
     module_name, _, name = reference.rpartition(":")
     module_name = module_name.removesuffix(".py")
-    for folder in (Path.cwd(), book_root()):
-        file = folder / f"{module_name.replace('.', '/')}.py"
-        if file.is_file():
-            if str(folder) not in sys.path:
-                sys.path.append(str(folder))
-            members: dict[str, Any] = {"__name__": "__main__.own", "__file__": str(file)}
-            exec(compile(file.read_bytes(), file, "exec"), members)
-            break
+    files = (folder / f"{module_name.replace('.', '/')}.py" for folder in (Path.cwd(), book_root()))
+    if file := next(filter(Path.is_file, files), None):
+        if str(file.parent) not in sys.path:
+            sys.path.append(str(file.parent))
+        # Run under a name that nothing can import, its functions travel to a cluster by value.
+        members = runpy.run_path(str(file), run_name=f"own_{uuid4().hex}")
     else:
         try:
             members = vars(importlib.import_module(module_name))

@@ -2,14 +2,16 @@
 
 from popbias.data import Dataset, load
 from popbias.errors import PopbiasError
+from popbias.published import GROUP_TABLES
 from popbias.settings import GroupSettings, Inputs
 from popbias.settings.groups import PAPER_GROUP_SIZES
 
 
-def check_data(inputs: Inputs, groups: GroupSettings | None) -> None:
+def check_data(inputs: Inputs, groups: GroupSettings | None, chapter: str) -> None:
     """Read the chapter's data, and try it against the settings of a groups experiment."""
-    if inputs.dataset:
-        dataset = load_inputs(inputs.dataset, inputs)
+    usual = {f"groups/table_{number:02}": name for name, number in GROUP_TABLES.items()}
+    if name := inputs.dataset or usual.get(chapter):
+        dataset = load_inputs(name, inputs)
         if groups:
             check_groups(dataset, groups)
 
@@ -21,8 +23,14 @@ def load_inputs(dataset: str, inputs: Inputs) -> Dataset:
 
 
 def group_sizes(dataset: Dataset, settings: GroupSettings) -> tuple[int, ...]:
-    """The sizes to cluster users into. There are none if the data's real groups are used."""
-    return settings.group_sizes or (PAPER_GROUP_SIZES if dataset.groups is None else ())
+    """The sizes to cluster users into: those given, or else the paper's that the users can fill.
+
+    There are none if the data's real groups are used.
+    """
+    if settings.group_sizes or dataset.groups is not None:
+        return settings.group_sizes
+    users = dataset.ratings["user"].nunique()
+    return tuple(size for size in PAPER_GROUP_SIZES if size <= users) or (users,)
 
 
 def check_groups(dataset: Dataset, settings: GroupSettings) -> None:
@@ -38,8 +46,7 @@ def check_groups(dataset: Dataset, settings: GroupSettings) -> None:
         raise PopbiasError(
             f"folds must be from 2 to {items}, the number of items, not {settings.folds}."
         )
-    sizes = group_sizes(dataset, settings)
-    if max(sizes, default=1) > users:
+    if max(settings.group_sizes, default=1) > users:
         raise PopbiasError(
-            f"group_sizes must be from 1 to {users}, the number of users, not {list(sizes)}."
+            f"group_sizes must be from 1 to {users}, the number of users, not {list(settings.group_sizes)}."
         )

@@ -13,9 +13,8 @@ from popbias.groups import formation
 from popbias.groups.judging import Judge, group_delta_gap, group_ndcg
 from popbias.groups.methods import Methods, top_items
 from popbias.groups.summary import GroupResults
-from popbias.matrix import RatingMatrix
 from popbias.metrics import Floats
-from popbias.parallel import run_jobs
+from popbias.parallel import on_one_thread, run_jobs
 from popbias.preflight import check_groups, group_sizes
 from popbias.recommenders import SVDpp
 from popbias.scale import Scale
@@ -39,10 +38,11 @@ def run_experiment(
 def _experiment(dataset: Dataset, settings: GroupSettings) -> GroupResults:
     scale = Scale.of(dataset, settings.scale)
     methods = Methods.of(settings, scale.threshold)
-    model = SVDpp(random_state=seeds.derive(settings.seed, "judge"))
-    model.fit(scale.model_ratings(dataset.ratings))
-    judge = Judge(RatingMatrix.of(dataset.ratings), model, scale, settings)
-    ideal = judge.ideal_gains(slice(None), "rating") if settings.ideal_list == "catalogue" else None
+    judge = Judge.fit(dataset.ratings, scale, settings)
+    catalogue = np.arange(len(judge.matrix.items))
+    ideal = None
+    if settings.ideal_list == "catalogue":
+        ideal = on_one_thread(judge.ideal_gains, catalogue, "rating")
     jobs = [(dataset, judge, methods, ideal, fold) for fold in range(settings.folds)]
     folds = run_jobs(_run_fold, jobs, "Folds")
     return GroupResults.gather(folds, methods.labels, judge.matrix, settings.seed)
@@ -121,9 +121,7 @@ def _score_group(
     scores = methods.scores(ratings, rated.sum(axis=0))
     lists = top_items(scores, settings.top_n)
     delta_gap = group_delta_gap(lists, rated)
-    ndcg = group_ndcg(
-        lists, judge.gains(members)[:, items], None if ideal is None else ideal[members]
-    )
+    ndcg = group_ndcg(lists, judge.gains(members, items), None if ideal is None else ideal[members])
     ndcg[lists[:, 0] < 0] = np.nan
     if settings.flat_erp_weight == 0:
         is_erp_mul = np.array([method == "ERP-Mul" for _, method in labels])

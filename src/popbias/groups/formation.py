@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from popbias.errors import PopbiasError
 from popbias.metrics import Floats
@@ -42,10 +43,11 @@ def cluster(rows: Floats, size: int, seed: int, start: str = "plain") -> NDArray
 
     groups = max(1, round(len(rows) / size))
     trials = 1 if start == "plain" else None
-    centres, _ = kmeans_plusplus(rows, groups, random_state=seed, n_local_trials=trials)
     # Users with identical rows can leave fewer groups than asked for, which is harmless.
     warnings.filterwarnings("ignore", "Number of distinct clusters", ConvergenceWarning)
-    return KMeans(groups, init=centres, n_init=1).fit_predict(rows)
+    with threadpool_limits(1):  # On several threads, the sums depend on how many there are.
+        centres, _ = kmeans_plusplus(rows, groups, random_state=seed, n_local_trials=trials)
+        return KMeans(groups, init=centres, n_init=1).fit_predict(rows)
 
 
 def members_by_group(groups: pd.DataFrame, users: pd.Index) -> dict[str, NDArray[np.int64]]:

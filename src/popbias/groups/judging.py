@@ -1,16 +1,20 @@
 """How good a group's lists are: nDCG for its members, and ΔGAP (Yalcin and Bilge, 5.1)."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from popbias import metrics
+from popbias import metrics, seeds
 from popbias.matrix import RatingMatrix
 from popbias.metrics import Floats
 from popbias.recommenders import SVDpp
 from popbias.scale import Scale
 from popbias.settings import GroupSettings
+
+Positions = NDArray[np.int64]
 
 _CELLS_AT_ONCE = 2_000_000
 
@@ -20,27 +24,35 @@ class Judge:
     """What each item is worth to each user, by a second SVD++ that has seen all the ratings."""
 
     matrix: RatingMatrix
-    model: SVDpp
+    user_factors: Floats
+    item_factors: Floats
     scale: Scale
     settings: GroupSettings
 
-    def gains(self, users: NDArray[np.int64], kind: str | None = None) -> Floats:
-        """Users × all items: the clipped prediction or, for kind `rating`, a rating if any."""
-        scores = self.model.score(self.matrix.users[users])
-        order = scores.columns.get_indexer(self.matrix.items)
-        predicted = scores.to_numpy()[:, order].clip(*self.scale.model_range)
+    @classmethod
+    def fit(cls, ratings: pd.DataFrame, scale: Scale, settings: GroupSettings) -> Self:
+        """Fit that SVD++."""
+        matrix = RatingMatrix.of(ratings)
+        model = SVDpp(random_state=seeds.derive(settings.seed, "judge"))
+        model.fit(scale.model_ratings(ratings))
+        return cls(matrix, *model.factors(matrix.users, matrix.items), scale, settings)
+
+    def gains(self, users: Positions, items: Positions, kind: str | None = None) -> Floats:
+        """Users × items: the clipped prediction or, for kind `rating`, a rating if there is one."""
+        predicted = self.user_factors[users] @ self.item_factors[items].T
+        predicted = predicted.clip(*self.scale.model_range)
         if (kind or self.settings.gain) == "prediction":
             return predicted
-        own = self.scale.for_model(self.matrix.dense(users))
+        own = self.scale.for_model(self.matrix.dense(users)[:, items])
         return np.where(np.isnan(own), predicted, own)
 
-    def ideal_gains(self, items: NDArray[np.int64] | slice, kind: str | None = None) -> Floats:
+    def ideal_gains(self, items: Positions, kind: str | None = None) -> Floats:
         """Every user's best gains among these items."""
         users = np.arange(len(self.matrix.users))
         blocks = min(len(users), 1 + len(users) * len(self.matrix.items) // _CELLS_AT_ONCE)
         return np.vstack(
             [
-                metrics.best_gains(self.gains(block, kind)[:, items], self.settings.top_n).copy()
+                metrics.best_gains(self.gains(block, items, kind), self.settings.top_n).copy()
                 for block in np.array_split(users, blocks)
             ]
         )

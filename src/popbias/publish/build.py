@@ -18,7 +18,7 @@ from popbias.publish.chapters import all_chapters
 from popbias.publish.executions import Executions, origin, package_source
 from popbias.publish.failures import COLOURS
 from popbias.publish.files import digest, mirror, read_files
-from popbias.publish.staging import downloads, stage
+from popbias.publish.staging import downloads, result_scripts, stage
 
 ORIGINS = {
     "computed": "computed from real data",
@@ -64,7 +64,7 @@ def build(
         pages, warnings = _render(files, titles, store.build)
         if warnings and not (draft and "index.html" in pages):
             raise PopbiasError(f"The pages did not render cleanly:\n{warnings}")
-        mirror(store.build / "html", pages | downloads(executions))
+        mirror(store.build / "html", pages | downloads(executions) | result_scripts(executions))
 
         print(f"The book is at {store.build / 'html' / 'index.html'}")
         counts = Counter(origin(chapter, execution) for chapter, execution in executions.items())

@@ -48,7 +48,7 @@ class Chapter:
 
         # Checking imports any `module:name`, so the user's own code may fail here.
         with explained():
-            return check(self.defaults, given)
+            return check(self.defaults, given, self.name)
 
 
 def tags(cell: Cell) -> list[str]:

@@ -1,5 +1,6 @@
 """The files that Jupyter Book renders: the book's sources, with executed chapters laid out."""
 
+import json
 import re
 from collections.abc import Mapping
 from html import escape
@@ -53,6 +54,18 @@ def downloads(executions: Mapping[Chapter, Execution]) -> dict[str, bytes]:
         if result := execution.result:
             files[f"_static/results/{chapter.name}.csv"] = result["csv"].encode()
     return files
+
+
+def result_scripts(executions: Mapping[Chapter, Execution]) -> dict[str, bytes]:
+    """Each table again as a script: a page opened from disk may load those, but not fetch a CSV."""
+    return {
+        f"_static/results/{chapter.name}.csv.js": (
+            f"(window.popbiasResults ??= {{}})[{json.dumps(chapter.name)}] = "
+            f"{json.dumps(execution.result['csv'])};\n"
+        ).encode()
+        for chapter, execution in executions.items()
+        if execution.result
+    }
 
 
 def _source_name(chapter: Chapter) -> str:
