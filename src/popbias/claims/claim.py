@@ -55,7 +55,7 @@ def contrast(
     """
     means = table.groupby(["left_out", *by, across], dropna=False)[measure].mean().unstack(across)
     ours = [name for name in first if name in means]
-    theirs = means[[name for name in second if name in means and name not in ours]]
+    theirs = means.loc[:, means.columns.isin(list(second)) & ~means.columns.isin(ours)]
     if not ours or theirs.empty:
         return pd.DataFrame()
     if rival:

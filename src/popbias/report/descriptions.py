@@ -79,13 +79,11 @@ def show_long_tail(runs: list[Run]) -> None:
     shares.set(ylabel="Share of all ratings (%)")
     figure.supxlabel("Items, from the most rated to the least (%)")
     add_legend(figure, handles, 1 if any(run.on_stand_in for run in runs) else 3)
-    reading = (
-        f"The share of ratings that goes to the most rated fifth of items is {joined(fifths)}."
-    )
+    reading = f"Of all ratings, the most rated fifth of the items gets {joined(fifths)}."
     show_figure(
         figure,
-        f"The long tail of {'; '.join(run.label for run in runs)}. On the grey diagonal, every item "
-        "would be rated equally often.",
+        f"The long tail of {'; '.join(run.label for run in runs)}. On the grey diagonal, "
+        "every item would be rated equally often.",
         f"Each item's number of ratings, and their running share, by popularity rank. {reading}",
     )
     say(reading)

@@ -40,7 +40,7 @@ def show_origin(*runs: Run) -> None:
         "The data is not at hand, so these are the saved results of a real run." * run.recorded,
         f"It tests the paper's claims on other data: no number of ours is from {run.paper_title}."
         * run.on_stand_in,
-        f"This is not the paper's {run.paper_title}, so it is no reproduction."
+        f"The chapter normally uses {run.paper_title}, so this run reproduces no printed number."
         * (not run.on_stand_in and not run.on_papers_data),
         f"{size}; {', '.join([*settings, f'data fingerprint {run.fingerprint}'])}.",
         *run.notes,

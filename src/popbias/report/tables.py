@@ -30,10 +30,12 @@ def show_table(
     digits: int | None = 3,
     styles: pd.DataFrame | None = None,
     index: bool = True,
+    folded: bool = False,
 ) -> None:
     """Show a table with its caption. `styles` has the table's shape, and CSS for each cell.
 
     With `digits=None`, each number gets as few digits as it needs. A missing value is a dash.
+    A `folded` table shows only its caption until it is clicked.
     """
 
     def text(cell: Any) -> str:
@@ -48,7 +50,7 @@ def show_table(
         return str(cell)
 
     cells = table.astype(object).map(text)
-    styler = cells.style.format(escape="html").set_caption(escape(caption))
+    styler = cells.style.format(escape="html").set_caption("" if folded else escape(caption))
     for axis in (0, 1):
         styler = styler.format_index(escape="html", axis=axis)
     css = pd.DataFrame("", table.index, table.columns) if styles is None else styles.fillna("")
@@ -57,9 +59,10 @@ def show_table(
     layout = np.where(is_prose, ";text-align:left", "")
     layout = layout + np.where(is_long, ";white-space:normal;min-width:15em", "")
     styler = styler.apply(lambda _: (css.to_numpy(str) + layout).astype(object), axis=None)
-    html = (styler if index else styler.hide()).to_html()
-    show_html(
+    html = (
         f'<div class="pb-table" tabindex="0" role="region" aria-label="{escape(caption)}">'
-        f"{html}</div>",
-        f"{caption}\n{cells.to_string(index=index)}",
+        f"{(styler if index else styler.hide()).to_html()}</div>"
     )
+    if folded:
+        html = f'<details class="pb-more"><summary>{escape(caption)}</summary>{html}</details>'
+    show_html(html, f"{caption}\n{cells.to_string(index=index)}")

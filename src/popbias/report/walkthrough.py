@@ -105,7 +105,7 @@ def show_lists(run: Run) -> None:
     names = {"title": "Title", "band": "Band", "genres": "Genres", "score": "Score"}
     captions = {
         "before": "Before: the recommender's own order.",
-        "after": "After calibration. Green items are new; Was gives their place among the candidates.",
+        "after": "After calibration. Green items are new. Was is the place among the candidates.",
     }
     for when, rows in lists.set_index("rank").rename_axis(None).groupby("list", sort=False):
         columns = names | ({"candidate": "Was"} if when == "after" else {})

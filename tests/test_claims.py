@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from popbias import claims, published
+from popbias.claims import errata
+from popbias.claims.agreement import agreement, same_order
+from popbias.claims.claim import USUALLY, Claim
+
+
+def outcome(cases, spread=0.0, **rule):
+    noise = np.array([0, *[spread, -spread] * 10])[:, np.newaxis]
+    table = pd.DataFrame(noise + cases, index=range(-1, 20))
+    return claims.evaluate([Claim("X", "1", "", "", lambda _: table, **rule)], table)["outcome"][0]
+
+
+def test_the_rule_for_outcomes():
+    assert outcome([1, 1, 1]) == "holds"
+    assert outcome([1, 1, -1]) == "holds in part"
+    assert outcome([1, 1, -1], share_needed=USUALLY) == "holds"
+    assert outcome([1, 1, 1], spread=0.2) == "holds in part"
+    assert outcome([9, 0, -1]) == "fails"
+    assert outcome([1, 1], sign=-1, bound=2) == "holds"
+    assert outcome([np.nan]) == "not tested"
+
+
+def test_group_claims_on_the_printed_table_9():
+    rows = claims.evaluate(claims.GROUPS, claims.estimates(published.groups("ml-100k")))
+    rows = rows.set_index("claim")
+    # Read off the printed table: BC leads by 0.01 at each size; ERP-Mul's σ is 0.24 or more.
+    assert rows.loc["G3", "effect"] == pytest.approx(0.01)
+    assert rows.loc[["G1", "G3", "G13", "G14"], "outcome"].eq("holds").all()
+    assert rows.loc["G8", "outcome"] == "fails"
+
+
+def test_calibration_claims_on_the_printed_table_2():
+    printed = published.calibration("yahoo-movies").assign(chosen=True)
+    rows = claims.evaluate(claims.CALIBRATION, claims.estimates(printed)).set_index("claim")
+    assert rows.loc["C15", "effect"] == pytest.approx(np.mean([0.003, 0.037, 0.030, 0.006]))
+    assert rows.loc[["C2", "C3", "C6"], "outcome"].tolist() == ["not tested", "fails", "holds"]
+
+
+def test_every_figure_and_table_has_a_claim():
+    covered = {chapter for claim in claims.CALIBRATION for chapter in claim.chapters}
+    assert covered == {f"figure_{n:02}" for n in range(2, 14)} | {f"table_0{n}" for n in (2, 3, 4)}
+
+
+def test_errata_found_in_the_printed_tables():
+    marks = errata.calibration_marks()
+    assert (len(marks), marks["contradicted"].sum()) == (240, 26)
+    assert marks.query("table == 3")["contradicted"].sum() == 23
+    assert (errata.switch_evidence()["Genres"] <= 0.005).sum() == 9
+    largest = errata.formula_misprints().head(2)[["table", "recommender", "calibration"]]
+    assert sorted(largest.to_numpy().tolist()) == [
+        [2, "SVD++", "CP"],
+        [3, "SlopeOne", "Popularity"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ours", "verdict"),
+    [([1, 2, 3.1], "reproduced"), ([11, 12, 13], "pattern only"), ([3, 1, 2], "not reproduced")],
+)
+def test_nothing_is_reproduced_that_does_not_beat_a_constant(ours, verdict):
+    cells = pd.DataFrame({"x": ours, "x_printed": [1, 2, 3]})
+    assert agreement(cells, ["x"]).loc["x", "verdict"] == verdict
+
+
+def test_order_is_compared_within_a_recommender():
+    cells = pd.DataFrame(
+        {
+            "recommender": list("aaab"),
+            "calibration": list("xyzx"),
+            "m": [1, 3, 2, 0],
+            "m_printed": [1, 2, 3, 9],
+        }
+    )
+    assert same_order(cells, ["m"]).loc["m"].tolist() == [2, 3]
