@@ -21,8 +21,9 @@ lab: install
 serve: book
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
+# About an hour. ARGS=peers, ARGS=waits or ARGS=scale runs one part.
 bench: .venv/.bench
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python benchmarks $(ARGS)
 
 # Pins stay as they are unless you ask: `make lock ARGS=--upgrade`.
 lock: $(BIN)/pip
@@ -43,4 +44,6 @@ $(BIN)/pip:
 
 .venv/.bench: .venv/.installed
 	$(INSTALL) --constraint requirements.lock --editable ".[bench]"
+	$(PYTHON) -m venv .venv/lenskit
+	.venv/lenskit/bin/python -m pip install --quiet "lenskit>=2025.8,<2026" scikit-learn
 	@touch $@

@@ -1,10 +1,10 @@
-"""Times the recommenders against Surprise, Cornac and LensKit on MovieLens 100K.
+"""Times us against Surprise, Cornac, LensKit and NumPy on MovieLens 100K.
 
     python benchmarks/peers.py [--lenskit-python PATH]
 
 Each library gets the same table of ratings, the same settings and one thread. Its time includes
 building its own structures from the table, except in the row for fitting SVD++, where Surprise's
-is built beforehand. The result is results/peers.csv.
+is built beforehand. The page on speed says where the peers' algorithms differ from ours.
 """
 
 import argparse
@@ -18,10 +18,10 @@ from pathlib import Path
 
 import cornac
 import numpy as np
-import pandas as pd
 import surprise
+from numpy_greedy import greedy_seconds
 from threadpoolctl import threadpool_limits
-from timing import RESULTS, seconds
+from timing import save, seconds
 
 from popbias.data import load
 from popbias.recommenders import SVDpp, build, top_candidates
@@ -45,41 +45,30 @@ CORNAC = {
     "ItemKNN": lambda: cornac.models.ItemKNN(k=30, similarity="pearson", seed=0, verbose=False),
     "EASE": lambda: cornac.models.EASE(lamb=500, posB=False, verbose=False),
 }
-DIFFERENCES = {
-    ("Cornac", "NMF"): "The same updates, in single precision.",
-    ("Cornac", "ItemKNN"): "Centres similarities on item means and predictions on the user's "
-    "mean, keeps negative neighbours, and does not shrink.",
-    ("Cornac", "EASE"): "The same model, given the ratings as ones.",
-    ("LensKit", "NMF"): "scikit-learn's coordinate descent, unregularised and in single "
-    "precision. It treats a missing rating as 0, so it does not predict ratings.",
-    ("LensKit", "ItemKNN"): "Cosine of ratings centred on item means, over all of each item's "
-    "raters, in single precision and with no shrinking.",
-    ("LensKit", "EASE"): "The same model, in single precision.",
-}
 COMPILE = """
 import pandas as pd
+from popbias.calibration import calibrate
 from popbias.recommenders import build, top_candidates
 from timing import seconds
 table = pd.DataFrame({"user": ["a", "a", "b"], "item": ["x", "y", "x"], "rating": [1.0, 2.0, 3.0]})
 names = ["SVD++", "NMF", "ItemKNN", "SlopeOne", "EASE"]
-print(seconds(lambda: [top_candidates(build(n, seed=0).fit(table), table) for n in names]))
+def work():
+    for name in names:
+        calibrate(top_candidates(build(name, seed=0).fit(table), table).to_frame(), table)
+print(seconds(work))
 """
 
 
-def row(work, peer, peer_seconds, our_seconds, target, difference, sampling=""):
+def row(work, peer, peer_seconds, our_seconds, target):
     ratio = peer_seconds / our_seconds
-    print(
-        f"{work}: {peer} {peer_seconds:.3f} s, ours {our_seconds:.3f} s, {ratio:.1f}×", flush=True
-    )
+    print(f"{work}: {peer} {peer_seconds:.3f} s, ours {our_seconds:.3f} s, {ratio:.1f}×")
     return {
-        "work": work,
-        "peer": peer,
-        "peer_seconds": peer_seconds,
-        "our_seconds": our_seconds,
-        "ratio": ratio,
-        "target": target,
-        "difference": difference,
-        "sampling": sampling,
+        "Work": work,
+        "Peer": peer,
+        "Peer (s)": peer_seconds,
+        "Ours (s)": our_seconds,
+        "Ratio": ratio,
+        "Target": target,
     }
 
 
@@ -125,7 +114,6 @@ def against_surprise(ratings, ours):
         fits[cache],
         seconds(lambda: SVDpp(random_state=0).fit(ratings), REPEATS),
         100,
-        f"The same predictions. Surprise was faster with cache_ratings={cache}.",
     )
     yield row(
         f"Fit the four recommenders and {RANK}",
@@ -133,9 +121,6 @@ def against_surprise(ratings, ours):
         sum(surprise_seconds(make(cache), ratings) for make in SURPRISE.values()),
         sum(ours[name] for name in SURPRISE),
         300,
-        "The same predictions.",
-        f"Surprise's scoring was timed on {SAMPLED_USERS} users, evenly spaced by the length of "
-        f"their profiles, and scaled to all {ratings['user'].nunique()}.",
     )
 
 
@@ -184,21 +169,24 @@ def against_cornac_and_lenskit(ratings, ours, lenskit_python, scratch):
                 ours[name],
                 # The target is set against the faster of the two, so it needs both.
                 2 if peer == fastest and lenskit_python else None,
-                DIFFERENCES[peer, name],
             )
+
+
+def against_numpy():
+    for name, (theirs, ours) in greedy_seconds(REPEATS).items():
+        yield row(f"Calibrate to {name}, 11 values of λ", "Vectorised NumPy", theirs, ours, 5)
 
 
 def compile_rows(scratch):
     for work in ("Compile, once after installing", "Load the compiled code, once in each process"):
         taken = float(run([sys.executable, "-c", COMPILE], NUMBA_CACHE_DIR=str(scratch / "numba")))
         print(f"{work}: {taken:.1f} s")
-        yield {"work": work, "our_seconds": taken}
+        yield {"Work": work, "Ours (s)": taken}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--lenskit-python", type=Path, help="an interpreter that has LensKit")
-    parser.add_argument("--out", type=Path, default=RESULTS / "peers.csv")
     arguments = parser.parse_args()
     if not arguments.lenskit_python:
         print("LensKit is left out: give --lenskit-python to include it.")
@@ -208,10 +196,10 @@ def main():
         rows = [
             *against_surprise(ratings, ours),
             *against_cornac_and_lenskit(ratings, ours, arguments.lenskit_python, Path(scratch)),
+            *against_numpy(),
             *compile_rows(Path(scratch)),
         ]
-    arguments.out.parent.mkdir(parents=True, exist_ok=True)
-    pd.DataFrame(rows).to_csv(arguments.out, index=False, float_format="%.4g", encoding="utf-8")
+    save("peers", rows)
 
 
 if __name__ == "__main__":

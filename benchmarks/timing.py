@@ -1,10 +1,12 @@
 """The stopwatch that the benchmarks share."""
 
+import csv
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-RESULTS = Path(__file__).resolve().parent / "results"
+# The book's page on speed shows these files as they are.
+RESULTS = Path(__file__).resolve().parents[1] / "book" / "speed"
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -18,3 +20,16 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def save(name: str, rows: list[dict]) -> None:
+    """Write one of the page's tables, with numbers to three significant digits."""
+
+    def text(cell: object) -> object:
+        return f"{float(f'{cell:.3g}'):,g}" if isinstance(cell, float) else cell
+
+    RESULTS.mkdir(exist_ok=True)
+    with (RESULTS / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({column: text(cell) for column, cell in row.items()} for row in rows)
