@@ -59,5 +59,7 @@ sphinx:
     copybutton_selector: div.highlight pre, div.pb-source pre, pre.pb-command
     html_theme_options:
       navbar_persistent: []
+      # The chapters are short, and their tables need the room.
+      secondary_sidebar_items: []
       use_download_button: false
       use_fullscreen_button: false

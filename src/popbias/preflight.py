@@ -48,5 +48,6 @@ def check_groups(dataset: Dataset, settings: GroupSettings) -> None:
         )
     if max(settings.group_sizes, default=1) > users:
         raise PopbiasError(
-            f"group_sizes must be from 1 to {users}, the number of users, not {list(settings.group_sizes)}."
+            f"group_sizes must be from 1 to {users}, the number of users, "
+            f"not {list(settings.group_sizes)}."
         )

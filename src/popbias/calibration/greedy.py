@@ -34,7 +34,7 @@ _NOT_FINITE = (
     "The divergence returned NaN or infinity. A share in p or q can be 0: smooth it, or leave it "
     "out, before you divide by it or take its logarithm."
 )
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
 def greedy_lists(

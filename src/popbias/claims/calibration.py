@@ -86,7 +86,7 @@ def _personalized_coverage_gain(table: pd.DataFrame) -> pd.DataFrame:
     return _against_uncalibrated(table[named], "ltc")
 
 
-CALIBRATION = (
+CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C1",
         "SlopeOne apart, one of the two proposed methods has a higher MRR than both baselines.",

@@ -64,7 +64,7 @@ def _var_by_size(table: pd.DataFrame) -> pd.DataFrame:
 _claim = partial(Claim, section="5.3")
 _lower = partial(_claim, sign=-1)
 
-GROUPS = (
+GROUPS: tuple[Claim, ...] = (
     _claim(
         "G1",
         statement="AV, AU and Mul usually favour popular items more than the other aggregations.",
@@ -116,14 +116,14 @@ GROUPS = (
     ),
     _claim(
         "G8",
-        statement="That gain is clearer in small groups than in large ones (LM and AwM apart).",
+        statement="LM and AwM apart, AdaptedVaR's gain is clearer in small groups than in large.",
         effect="fall in ΔGAP in the smallest groups minus the fall in the largest",
         cases=_var_by_size,
         share_needed=USUALLY,
     ),
     _claim(
         "G9",
-        statement="At α = 0.75 the loss of nDCG is negligible for Avg, LM, MP and AwM.",
+        statement="At α = 0.75, AdaptedVaR costs Avg, LM, MP and AwM a negligible amount of nDCG.",
         effect="its nDCG minus Pure's",
         cases=lambda t: _methods(_only(t, _others(SUMMING)), "ndcg", VAR[-1:]),
         bound=-NEGLIGIBLE,

@@ -153,6 +153,7 @@ def beyond_calibration_runs(**parameters: Any) -> list[Run]:
             inputs,
             {"protocol": settings.protocol, "seed": settings.seed},
             is_default=not settings.changes(),
+            genres_only=True,
         )
         for name in names
     ]

@@ -67,15 +67,20 @@ def _study(dataset: Dataset, seed: int) -> dict[str, pd.DataFrame]:
     by_group = GroupSettings(protocol="reported", seed=seed)
     by_user = CalibrationSettings(protocol="reported", seed=seed, tradeoffs=TRADEOFFS)
     runners = {
-        "groups": (by_group, lambda s: groups.run_experiment(dataset, s).table),
-        "calibration": (by_user, lambda s: calibration.run_experiment(dataset, s).curves),
+        "groups": (by_group, lambda s: groups.run_experiment(dataset, s).table.set_index("method")),
+        "calibration": (
+            by_user,
+            lambda s: calibration.run_experiment(dataset, s).curves.set_index("calibration"),
+        ),
     }
     moves = []
     for paper, (settings, run) in runners.items():
         baseline = run(settings)[MEASURES[paper]]
         for change in single_changes(settings):
             ((choice, value),) = change.items()
-            distance = (run(settings.replace(**change))[MEASURES[paper]] - baseline).abs().mean()
+            changed = run(settings.replace(**change))[MEASURES[paper]]
+            # A mean over all the cells would hide a choice that touches only one method.
+            distance = (changed - baseline).abs().groupby(level=0).mean().max()
             key = {
                 "paper": paper,
                 "choice": SEED if choice == "seed" else choice,

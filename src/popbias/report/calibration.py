@@ -13,6 +13,11 @@ _ROW = ["recommender", "calibration"]
 _POINT = [*_ROW, "tradeoff"]
 _COLUMNS = [measure for measure in MEASURES if measure not in ("delta_gap", "ndcg")]
 _SYMBOLS = {"better": "▲", "same": "●", "worse": "▼", "untested": "○"}
+_LEFT_OUT = {
+    "without_relevant": ("relevant test item", "MRR and MAP"),
+    "without_training": ("training rating", "everything"),
+    "without_candidates": ("candidates", "MRMC and ΔGAP"),
+}
 # A setting that departs from the usual definition, the measures it touches, and what it does.
 _DEPARTURES = (
     ("head_users_get", "Genres", _COLUMNS, "Personalized's switch is the reverse of the text's."),
@@ -26,7 +31,7 @@ _DEPARTURES = (
         ["mrmc_genre", "mrmc_popularity"],
         "MRMC counts the whole list's divergence as 0.",
     ),
-    ("map_definition", "mean precision", ["map"], "MAP is the mean of the precisions at 1, 2, …"),
+    ("map_definition", "mean precision", ["map"], "MAP is the mean of the precision at each rank."),
 )
 
 
@@ -161,9 +166,11 @@ def show_results(run: Run) -> None:
         f"niche and {counts['diverse']:,.0f} diverse users.",
         "An empty segment has no ΔGAP, and then there is no RMSE."
         * bool(run["results"]["rmse"].isna().any()),
-        f"Users left out of MRR and MAP for want of a relevant test item: "
-        f"{counts['without_relevant']:,.0f}; left out altogether for want of training ratings: "
-        f"{counts['without_training']:,.0f}; of candidates: {counts['without_candidates']:,.0f}.",
+        *(
+            f"Users with no {lack}, left out of {measures}: {counts[column]:,.1f} a split."
+            for column, (lack, measures) in _LEFT_OUT.items()
+            if counts[column]
+        ),
     )
     show_caveats(run)
 

@@ -10,11 +10,13 @@ from popbias.report import figures
 from popbias.report.claims import TINTS, effect_text, outcome_words
 from popbias.report.labels import MEASURES
 from popbias.report.tables import show_table
-from popbias.report.text import joined, note, signed
+from popbias.report.text import Kind, joined, note, signed
 from popbias.runs import Run
 
 _ANSWERS = {HOLDS: "yes", IN_PART: "part", FAILS: "no", UNTESTED: "–"}
+_SIGNS = {HOLDS: "✓", IN_PART: "~", FAILS: "✗", UNTESTED: "–"}
 _COLOURS = {HOLDS: figures.GREEN, IN_PART: "#F0C75E", FAILS: figures.RED}
+_EXTREMES: dict[str, Kind] = {HOLDS: "good", FAILS: "bad"}
 _PAPERS = {"groups": "Yalcin and Bilge", "calibration": "Souza and Manzato"}
 
 
@@ -42,17 +44,38 @@ def show_summary(ledger: Ledger) -> None:
             ("hold", "fail") if rows["is_reproduction"].all() else ("carry over", "do not")
         )
         tally = (
-            f"Of {len(rows)} tests of its {rows['claim'].nunique()} claims, "
-            f"{counts[HOLDS]} {verb}, {counts[IN_PART]} do in part and {counts[FAILS]} {failing}."
+            f"Of {len(rows)} tests of its claims, {counts[HOLDS]} {verb}, {counts[IN_PART]} do in "
+            f"part and {counts[FAILS]} {failing}."
         )
         if ledger.on_own_data:
             note(f"{authors}, on {ledger.runs[0].title}.", tally)
-        elif paper == "groups":
-            note(f"{authors}, on groups.", _cells_summary(ledger), tally)
+            continue
+        held = (rows["outcome"] == HOLDS).groupby(rows["claim"]).agg(["sum", "size"])
+        on = held["sum"].astype(str) + " of " + held["size"].astype(str)
+        if paper == "groups":
+            main = (
+                f"Its re-ranking lowers the bias on {on['G10']} data sets. {_cells_summary(ledger)}"
+            )
         else:
-            stand_ins = [run.title for run in _reported(ledger.calibration_runs) if run.on_stand_in]
-            caveat = f"Tested on stand-ins for the paper's data: {joined(stand_ins)}."
-            note(f"{authors}, on calibration.", caveat * bool(stand_ins), tally)
+            stand_ins = any(run.on_stand_in for run in ledger.calibration_runs)
+            main = (
+                "We lack its data, and use stand-ins. "
+                * stand_ins
+                + f"Its method best matches users' taste for hits on {on['C9']} data sets, and is "
+                f"the most accurate on {on['C4']}."
+            )
+        note(f"{paper.capitalize()} ({authors}).", main, tally)
+
+
+def show_extremes(ledger: Ledger) -> None:
+    """The claims on which all our runs agree, for or against."""
+    ours = ledger.table.query("source != @PRINTED and outcome != @UNTESTED")
+    for paper, rows in ours.groupby("paper", sort=False):
+        outcomes = rows.groupby("statement", sort=False)["outcome"].agg(set)
+        for outcome, kind in _EXTREMES.items():
+            if statements := [text for text, seen in outcomes.items() if seen == {outcome}]:
+                words = outcome_words(outcome, rows["is_reproduction"].all()).capitalize()
+                note(f"{words} in every run ({_PAPERS[paper]}):", *statements, kind=kind)
 
 
 def _agreements(ledger: Ledger) -> pd.DataFrame:
@@ -66,9 +89,8 @@ def _agreements(ledger: Ledger) -> pd.DataFrame:
 def _cells_summary(ledger: Ledger) -> str:
     reproduced = (_agreements(ledger)["verdict"] == REPRODUCED).unstack()
     return (
-        f"The printed popularity bias (ΔGAP) is reproduced on {reproduced['delta_gap'].sum()} of "
-        f"{len(reproduced)} data sets, and the printed accuracy (nDCG) on "
-        f"{reproduced['ndcg'].sum()}."
+        f"We reproduce its printed bias on {reproduced['delta_gap'].sum()}, and its printed "
+        f"accuracy on {reproduced['ndcg'].sum()}."
     )
 
 
@@ -110,6 +132,7 @@ def show_headline_figure(ledger: Ledger) -> None:
     bias.set(
         title="Which ways to choose for\na group favour hits?", xlabel="Popularity bias (ΔGAP)"
     )
+    bias.locator_params(axis="x", nbins=5)
     bias.axvline(0, color=figures.GREY, linewidth=0.8)
 
     counts = ledger.table.query("outcome != @UNTESTED").groupby(["paper", "source"], sort=False)[
@@ -168,15 +191,21 @@ def show_ledger(ledger: Ledger, paper: str) -> None:
         table = table.loc[rows["label"].unique(), pd.MultiIndex.from_frame(columns)]
         return table.fillna("").rename_axis(index=None, columns=[None, None])
 
-    answers, styles = wide(rows["outcome"].map(_ANSWERS)), wide(rows["outcome"].map(TINTS))
+    answers, styles = wide(rows["outcome"].map(_SIGNS)), wide(rows["outcome"].map(TINTS))
     answers.insert(0, ("", "Claim"), answers.index)
+    initials = {source: source[0].upper() for source in rows["source"].unique()}
     other_data = rows.loc[~rows["is_reproduction"], "title"].unique()
-    caption = f"Does each claim of {_PAPERS[paper]} hold?"
+    caption = f"Does each claim of {_PAPERS[paper]} hold? ✓ yes, ~ in part, ✗ no, – not tested."
+    caption += f" Columns: {joined(f'{letter} {source}' for source, letter in initials.items())}."
     if len(other_data):
         caption += f" On {joined(other_data)}, the question is only whether it carries over."
     if not ledger.on_own_data and paper == "calibration":
         caption += " A blank means that the claim was not made about that data set."
-    show_table(answers, caption, styles=styles.reindex(columns=answers.columns), index=False)
+    narrow = (
+        table.reindex(columns=answers.columns).rename(columns=initials, level=1)
+        for table in (answers, styles)
+    )
+    show_table(next(narrow), caption, styles=next(narrow), index=False)
 
     effects = wide(rows.apply(effect_text, axis=1))
     names = rows.drop_duplicates("claim")

@@ -23,11 +23,14 @@ def show_origin(*runs: Run) -> None:
         stored = dict.fromkeys(run.label for run in runs if run.recorded)
         note(
             "Partly recorded." if fresh and stored else "Recorded." if stored else "Computed now.",
-            f"Computed from {'; '.join(fresh)}." if fresh else "",
+            f"{'Computed from' if stored else 'From'} {'; '.join(fresh)}." if fresh else "",
             f"Recorded runs are shown for data that is not at hand: {'; '.join(stored)}."
             if stored
             else "",
             kind="part" if stored else "info",
+            # With a single data set, what was dropped from it is worth the room.
+            small_print=" ".join(dict.fromkeys(line for run in runs for line in run.notes))
+            * (len(fresh | stored) == 1),
         )
         return
     (run,) = runs
@@ -35,6 +38,7 @@ def show_origin(*runs: Run) -> None:
     settings = [
         f"{key} {run.parameters[key]}" for key in ("protocol", "seed") if key in run.parameters
     ]
+    settings.append(f"data fingerprint {run.fingerprint}")
     note(
         f"{'Recorded run on' if run.recorded else 'Computed now from'} {run.label}.",
         "The data is not at hand, so these are the saved results of a real run." * run.recorded,
@@ -42,9 +46,8 @@ def show_origin(*runs: Run) -> None:
         * run.on_stand_in,
         f"The chapter normally uses {run.paper_title}, so this run reproduces no printed number."
         * (not run.on_stand_in and not run.on_papers_data),
-        f"{size}; {', '.join([*settings, f'data fingerprint {run.fingerprint}'])}.",
-        *run.notes,
         kind="part" if run.recorded or run.on_stand_in else "info",
+        small_print=" ".join([f"{size}; {', '.join(settings)}.", *run.notes]),
     )
 
 

@@ -37,7 +37,7 @@ def show_moves(run: Run, paper: str) -> None:
         axis.set_title(MEASURES[measure])
         axis.locator_params(axis="x", nbins=3)
     axes[0].invert_yaxis()
-    figure.supxlabel("Mean absolute change over all cells")
+    figure.supxlabel("Mean absolute change in the cells of the method that moves most")
     above = changes[changes["move"] > changes["measure"].map(seeds["max"])]
     sentences = [
         f"{MEASURES[measure]} moves most with {top['label']}, by {top['move']:.3f}, against "
@@ -52,13 +52,16 @@ def show_moves(run: Run, paper: str) -> None:
         f"Bar charts of the change in each measure for each choice. {' '.join(sentences)}",
     )
     quiet = changes["label"][~changes["label"].isin(above["label"])].unique()
-    say(*sentences, f"Within the seeds' band on every measure: {joined(quiet)}.")
+    say(
+        f"{above['label'].nunique()} of the {changes['label'].nunique()} changes move some measure "
+        "further than any new seed did.",
+        f"These do not: {'; '.join(quiet)}." * bool(len(quiet)),
+    )
 
 
 def show_erp_mul(run: Run) -> None:
     """ERP-Mul's three symptoms, with and without the groups whose weights are 0 / 0."""
     table = run["erp_mul"].set_index("case").rename_axis(None)
-    before, after = table["ndcg_against_pure"][["reported", "weight_one"]]
     if run.on_papers_data:
         table.loc["printed"] = erp_mul_symptoms(published.groups(run.paper_dataset))
     rows = {
@@ -77,12 +80,22 @@ def show_erp_mul(run: Run) -> None:
         table.filter(list(rows), axis=0).rename(index=rows, columns=columns),
         f"ERP-Mul in the smallest groups of {run.label}, averaged over the aggregations.",
     )
-    lead = "The collapse disappears." if after > -DRAMATIC else "The collapse remains."
+
+
+def judge_erp_mul(run: Run) -> None:
+    """Say whether ERP-Mul's collapse survives a sensible weight."""
+    before, after = run["erp_mul"].set_index("case")["ndcg_against_pure"][
+        ["reported", "weight_one"]
+    ]
+    lead = f"ERP-Mul's collapse in small groups {'disappears' if after > -DRAMATIC else 'remains'}"
     note(
-        lead if before <= -DRAMATIC else "There is no collapse to explain here.",
-        f"{run['group_facts']['alone'][0]:.0%} of these groups have one member. Against Pure, "
-        f"ERP-Mul's nDCG is {signed(before, 3, plus=True)} when all-zero lists score 0, and "
-        f"{signed(after, 3, plus=True)} when the weight is 1.",
+        f"{lead} once 0 / 0 is handled."
+        if before <= -DRAMATIC
+        else "ERP-Mul does not collapse here.",
+        f"On {run.title}, {run['group_facts']['alone'][0]:.0%} of the smallest groups have one "
+        f"member, and so an undefined weight. ERP-Mul changes nDCG by "
+        f"{signed(before, 3, plus=True)} if such lists score 0, and by "
+        f"{signed(after, 3, plus=True)} if the weight is 1.",
     )
 
 
@@ -130,7 +143,11 @@ def show_readings(runs: list[Run]) -> None:
     errors["measure"] = errors["measure"].map(MEASURES)
     columns = pd.MultiIndex.from_product([errors["measure"].unique(), errors["table"].unique()])
     table = errors.pivot(index="reading", columns=["measure", "table"], values="error")
-    table = table.loc[errors["reading"].unique(), columns].rename_axis(None)
+    table = (
+        table.loc[errors["reading"].unique(), columns]
+        .rename_axis(None)
+        .rename_axis(columns=[None, None])
+    )
     change = table / table.loc[BASELINE] - 1
     closer, further = change < -_CLEAR_CHANGE, change > _CLEAR_CHANGE
     styles = closer.map(lambda is_so: tint(GREEN) * is_so) + further.map(
@@ -145,11 +162,16 @@ def show_readings(runs: list[Run]) -> None:
         "first row, and orange at least a tenth further.",
         styles=styles.reindex(table.index),
     )
-    helps, harms = closer.any(axis=1), further.any(axis=1)
+    wins = change.index[closer.any(axis=1) & ~further.any(axis=1)]
+    gains = [
+        f"{name}'s {measure} by “{best}” ({table.loc[BASELINE, (measure, name)]:.3f} to "
+        f"{table.loc[best, (measure, name)]:.3f})"
+        for (measure, name), best in change.idxmin()[closer.any()].items()
+        if name != "Table 9"
+    ]
     note(
-        "A closer reading exists."
-        if (helps & ~harms).any()
-        else "No reading is closer throughout.",
-        f"Closer somewhere and further nowhere: {joined(change.index[helps & ~harms])}.",
-        f"Closer in one table at the cost of another: {joined(change.index[helps & harms])}.",
+        f"Closer throughout: {joined(wins)}." if len(wins) else "No reading is closer throughout.",
+        f"Taken one at a time, these come closer: {'; '.join(gains)}." * bool(gains),
+        "Each of those readings does worse elsewhere, so we keep reported as it is."
+        * bool(gains and not len(wins)),
     )

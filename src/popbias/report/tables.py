@@ -56,9 +56,10 @@ def show_table(
     css = pd.DataFrame("", table.index, table.columns) if styles is None else styles.fillna("")
     is_prose = cells.map(lambda cell: sum(map(str.isalpha, cell)) > 3).any().to_numpy()
     is_long = cells.map(len).max().to_numpy() > 32
-    layout = np.where(is_prose, ";text-align:left", "")
-    layout = layout + np.where(is_long, ";white-space:normal;min-width:15em", "")
-    styler = styler.apply(lambda _: (css.to_numpy(str) + layout).astype(object), axis=None)
+    alignment = np.where(is_prose, ";text-align:left", "").astype(object)
+    styler = styler.apply_index(lambda _: alignment, axis=1, level=table.columns.nlevels - 1)
+    layout = alignment + np.where(is_long, ";white-space:normal;min-width:15em", "")
+    styler = styler.apply(lambda _: css.to_numpy(object) + layout, axis=None)
     html = (
         f'<div class="pb-table" tabindex="0" role="region" aria-label="{escape(caption)}">'
         f"{(styler if index else styler.hide()).to_html()}</div>"

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Iterable
 from html import escape
+from textwrap import dedent
 from typing import Any, Literal
 
 from IPython.display import display
@@ -26,16 +27,19 @@ def say(*sentences: str) -> None:
         show_html(f'<p class="pb-say">{escape(text)}</p>', text)
 
 
-def note(lead: str, *sentences: str, kind: Kind = "info") -> None:
+def note(lead: str, *sentences: str, kind: Kind = "info", small_print: str = "") -> None:
     """A box with a bold lead: a verdict, or where the numbers came from."""
     text = " ".join(filter(None, sentences))
-    html = f'<div class="pb-note pb-{kind}"><strong>{escape(lead)}</strong> {escape(text)}</div>'
-    show_html(html, f"{lead} {text}")
+    html = f"<strong>{escape(lead)}</strong> {escape(text)}"
+    html += f" <small>{escape(small_print)}</small>" * bool(small_print)
+    show_html(
+        f'<div class="pb-note pb-{kind}">{html}</div>', f"{lead} {text} {small_print}".strip()
+    )
 
 
 def show_source(*functions: Any) -> None:
     """The package's own source of these functions."""
-    source = "\n\n".join(inspect.getsource(getattr(f, "py_func", f)) for f in functions)
+    source = "\n\n".join(dedent(inspect.getsource(getattr(f, "py_func", f))) for f in functions)
     html = highlight(source, PythonLexer(), HtmlFormatter())
     show_html(f'<div class="pb-source">{html}</div>', source)
 

@@ -41,8 +41,8 @@ def _describe(dataset: Dataset, as_the_paper_counts: bool) -> dict[str, pd.DataF
         "items": len(raters),
         "ratings": len(ratings),
         "rating_values": ratings["rating"].nunique(),
-        "scale_low": dataset.scale[0],
-        "scale_high": dataset.scale[1],
+        "scale_low": ratings["rating"].min(),
+        "scale_high": ratings["rating"].max(),
     }
     places = np.unique(np.linspace(0, len(raters) - 1, _CURVE_POINTS).round().astype(int))
     tail = {

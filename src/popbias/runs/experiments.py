@@ -1,5 +1,6 @@
 """The two papers' experiments as runs, from a chapter's parameters."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -56,6 +57,8 @@ def calibration_run(paper_dataset: str, **parameters: Any) -> Run:
     `reversed` (Personalized with its switch the other way round) and `counts`.
     """
     inputs, settings = split_parameters(CalibrationSettings, parameters)
+    if inputs.test:
+        settings = settings.replace(repeats=1)
 
     def compute(dataset: Dataset) -> dict[str, pd.DataFrame]:
         from popbias.calibration import run_experiment, summary
@@ -100,10 +103,20 @@ def _obtain(
         paper_dataset,
         compute,
         inputs,
-        settings.record(),
+        settings.record() | _file_digests(inputs),
         is_default=not changes,
         departures=[name for name in settings.PAPER_FIELDS if name in changes],
+        genres_only=paper == "calibration",
     )
+
+
+def _file_digests(inputs: Inputs) -> dict[str, str]:
+    """The files that the data's fingerprint does not cover."""
+    digests = {}
+    for name, path in inputs.model_dump(include={"test", "scores"}, exclude_none=True).items():
+        with open(path, "rb") as file:
+            digests[f"{name}_sha256"] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
 
 
 def _export(folder: str, **tables: pd.DataFrame) -> None:

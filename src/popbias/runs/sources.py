@@ -29,11 +29,13 @@ def obtain(
     *,
     is_default: bool,
     departures: list[str] | None = None,
+    genres_only: bool = False,
 ) -> Run:
     """Run `compute` on the best data at hand, or else open the recorded run called `name`.
 
     That is the data that the user named, and no other; or else the paper's; or else its stand-in.
     A recorded run answers only when `inputs` are unset and the `parameters` are the defaults.
+    With `genres_only`, the items that have no genre are dropped first.
     """
     is_default = is_default and inputs == Inputs()
     try:
@@ -43,6 +45,9 @@ def obtain(
         if is_default and folder.is_dir() and os.environ.get("POPBIAS_RECOMPUTE") != "1":
             return recorded.read(folder)
         raise
+    fingerprint = dataset.fingerprint
+    if genres_only:
+        dataset = dataset.with_genres_only()
     ratings = dataset.ratings
     own_files = [file for file in ("genres", "groups", "test", "scores") if getattr(inputs, file)]
     run = Run(
@@ -50,7 +55,7 @@ def obtain(
         paper_dataset=paper_dataset,
         dataset=dataset.name,
         title=dataset.title,
-        fingerprint=dataset.fingerprint,
+        fingerprint=fingerprint,
         counts={
             "users": ratings["user"].nunique(),
             "items": ratings["item"].nunique(),

@@ -30,10 +30,11 @@ def walkthrough_run(user: Any, recommender: Any, tradeoff: Any, **parameters: An
     return obtain(
         f"walkthrough-{settings.protocol}",
         "ml-100k",
-        lambda dataset: _follow(dataset.with_genres_only(), settings, example.user),
+        lambda dataset: _follow(dataset, settings, example.user),
         inputs,
         settings.record() | {"user": example.user},
         is_default=example.user is None and settings.changes() == usual,
+        genres_only=True,
     )
 
 
