@@ -57,3 +57,10 @@ def test_an_unset_protocol_is_standard_with_own_data_or_methods():
     assert GroupSettings.from_parameters(rerankers="mine:f").protocol == "standard"
     mended = GroupSettings.from_parameters(choices="{flat_erp_weight: 1}")
     assert mended.changes() == {"flat_erp_weight": 1}
+
+
+def test_export_never_overwrites_a_file_that_the_run_reads(tmp_path):
+    (tmp_path / "members.csv").write_text("group,user\na,1\n")
+    given = {"groups": str(tmp_path / "members.csv"), "export": str(tmp_path)}
+    with pytest.raises(PopbiasError, match="would overwrite"):
+        find_chapter("groups/table_09").parse(given)

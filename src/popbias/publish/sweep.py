@@ -26,9 +26,11 @@ def sweep(
     """Returns the gathered CSV. Until every point is done, it is `NAME.sweep.partial.csv`."""
 
     def run_point(index: int) -> tuple[int, str | PopbiasError]:
-        folder = out / "points" / _folder_name(points[index])
+        point, name = dict(points[index]), _folder_name(points[index])
+        if point.get("export"):  # Or else each point would overwrite the one before.
+            point["export"] = str(Path(point["export"]) / name)
         try:
-            result = run(chapter, points[index], folder, environment)[0].result
+            result = run(chapter, point, out / "points" / name, environment)[0].result
         except PopbiasError as error:
             return index, error
         return index, result["csv"] if result else PopbiasError("It has no table to gather.")

@@ -34,7 +34,7 @@ def groups_run(paper_dataset: str, **parameters: Any) -> Run:
         results = run_experiment(dataset, settings)
         if inputs.export:
             details = {"per_group": results.per_group(), "lists": results.lists()}
-            _export(inputs.export, members=results.members, **details)
+            _export(inputs, members=results.members, **details)
         estimates = claims.estimates(results.table, results.replicates())
         members = results.groups.groupby("group_size", dropna=False)["members"]
         sizes = members.agg(
@@ -73,7 +73,7 @@ def calibration_run(paper_dataset: str, **parameters: Any) -> Run:
             details=bool(inputs.export),
         )
         if inputs.export:
-            _export(inputs.export, per_user=results.per_user(), lists=results.lists())
+            _export(inputs, per_user=results.per_user(), lists=results.lists())
         table = results.table
         estimates = claims.estimates(results.curves, results.replicates)
         estimates = estimates.merge(table[summary.POINT].assign(chosen=True), how="left")
@@ -119,6 +119,6 @@ def _file_digests(inputs: Inputs) -> dict[str, str]:
     return digests
 
 
-def _export(folder: str, **tables: pd.DataFrame) -> None:
+def _export(inputs: Inputs, **tables: pd.DataFrame) -> None:
     for name, table in tables.items():
-        write_csv(table, Path(folder).expanduser() / f"{name}.csv")
+        write_csv(table, inputs.export_path(name))

@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from popbias.errors import PopbiasError
 from popbias.settings.base import Checked, Count, Finite, Share, Typed, from_text
 
+EXPORTED = ("lists", "members", "per_group", "per_user")
+
 
 def _as_text(value: Any) -> Any:
     if value in (None, "", "null", "None"):
@@ -57,6 +59,19 @@ class Inputs(Checked):
                 "as dataset and the held-out ratings as test."
             )
         return self
+
+    @model_validator(mode="after")
+    def _check_export(self) -> Self:
+        files = (self.dataset, self.genres, self.groups, self.test, self.scores)
+        read = {Path(file).expanduser().resolve() for file in files if file}
+        for table in EXPORTED if self.export else ():
+            if (file := self.export_path(table)).resolve() in read:
+                raise PopbiasError(f"export would overwrite your {file}. Choose another folder.")
+        return self
+
+    def export_path(self, table: str) -> Path:
+        """The file for one of the EXPORTED tables."""
+        return Path(self.export or ".").expanduser() / f"{table}.csv"
 
 
 class ExampleSettings(Checked):
