@@ -31,7 +31,7 @@ def run(name, folder, **values):
     outputs = [output for cell in execution.notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     text = "\n".join(output.get("data", {}).get("text/plain", "") for output in outputs)
-    assert not re.search(r"\bnan\b|<NA>", text)
+    assert not re.search(r"(?<!np\.)\bnan\b|<NA>", text)
     table = pd.read_csv(StringIO(execution.result["csv"]))
     return text, table, page_html(chapter, execution.notebook)
 

@@ -76,3 +76,17 @@ def test_order_is_compared_within_a_recommender():
         }
     )
     assert same_order(cells, ["m"]).loc["m"].tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_part_of_a_table_can_be_judged(seed):
+    rng = np.random.default_rng(seed)
+    for tested, table, columns in [
+        (claims.GROUPS, published.groups("ml-1m"), ["aggregation", "method", "group_size"]),
+        (claims.CALIBRATION, published.calibration("ml-20m"), ["recommender", "calibration"]),
+    ]:
+        for column in columns:
+            values = table[column].unique().tolist()
+            table = table[table[column].isin(rng.choice(values, rng.integers(1, 4)).tolist())]
+        rows = claims.evaluate(tested, claims.estimates(table.assign(chosen=True)))
+        assert (rows["effect"].isna() == (rows["outcome"] == "not tested")).all()

@@ -58,7 +58,7 @@ def _size_trend(table: pd.DataFrame) -> pd.DataFrame:
 def _var_by_size(table: pd.DataFrame) -> pd.DataFrame:
     table = _only(table, _others(AVOIDING_MISERY))
     with_var, pure = (_largest_minus_smallest(table, "delta_gap", m) for m in (VAR[-1], "Pure"))
-    return with_var - pure
+    return pd.DataFrame() if with_var.empty or pure.empty else with_var - pure
 
 
 _claim = partial(Claim, section="5.3")

@@ -60,7 +60,8 @@ def show_curves(run: Run, measure: str) -> None:
     """A panel for each recommender, a line for each calibration, and a band over the repeats."""
     table, name = points(run, measure), MEASURES[measure]
     if table[measure].isna().all():
-        note(f"No figure of {name}.", "It needs genres." * ("genre" in measure))
+        note(f"No figure: {name} is undefined in this run.")
+        show_caveats(run, [measure])
         return
     by_recommender = table.groupby("recommender", sort=False)
     figure, axes = new_figure(len(by_recommender), sharex=True, sharey=True)

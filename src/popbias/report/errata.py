@@ -2,6 +2,7 @@
 
 from popbias import groups, published
 from popbias.claims import errata
+from popbias.data import CATALOGUE
 from popbias.report.example import printed
 from popbias.report.labels import MEASURES
 from popbias.report.tables import show_table
@@ -25,8 +26,8 @@ def show_group_errata() -> None:
         f"Table 6 prints the ERP weights {joined(map(signed, printed(6).loc['ERP-Mul w']))}; Eq. 5 "
         f"gives {joined(map(signed, weights))}.",
         *(
-            f"Table 7 prints a sparsity of {row.sparsity:.2f}% for {row.dataset}; its counts give "
-            f"{row.own:.2f}%."
+            f"Table 7 prints a sparsity of {row.sparsity:.2f}% for {CATALOGUE[row.dataset].title}; "
+            f"its counts give {row.own:.2f}%."
             for row in counts[(counts["own"] - counts["sparsity"]).abs() > 0.01].itertuples()
         ),
     )

@@ -53,16 +53,14 @@ def show_summary(ledger: Ledger) -> None:
         held = (rows["outcome"] == HOLDS).groupby(rows["claim"]).agg(["sum", "size"])
         on = held["sum"].astype(str) + " of " + held["size"].astype(str)
         if paper == "groups":
-            main = (
-                f"Its re-ranking lowers the bias on {on['G10']} data sets. {_cells_summary(ledger)}"
-            )
+            main = f"Its ERP re-ranking lowers the bias on {on['G10']} data sets. {_cells_summary(ledger)}"
         else:
             stand_ins = any(run.on_stand_in for run in ledger.calibration_runs)
             main = (
                 "We lack its data, and use stand-ins. "
                 * stand_ins
-                + f"Its method best matches users' taste for hits on {on['C9']} data sets, and is "
-                f"the most accurate on {on['C4']}."
+                + f"Its closer match to users' taste for hits shows on {on['C9']} data sets. Its "
+                f"claim to be the most accurate shows on {on['C4']}."
             )
         note(f"{paper.capitalize()} ({authors}).", main, tally)
 
@@ -75,7 +73,7 @@ def show_extremes(ledger: Ledger) -> None:
         for outcome, kind in _EXTREMES.items():
             if statements := [text for text, seen in outcomes.items() if seen == {outcome}]:
                 words = outcome_words(outcome, rows["is_reproduction"].all()).capitalize()
-                note(f"{words} in every run ({_PAPERS[paper]}):", *statements, kind=kind)
+                note(f"{_PAPERS[paper]}. {words}, in all our runs:", points=statements, kind=kind)
 
 
 def _agreements(ledger: Ledger) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from textwrap import dedent
 from typing import Any, Literal
@@ -27,13 +27,21 @@ def say(*sentences: str) -> None:
         show_html(f'<p class="pb-say">{escape(text)}</p>', text)
 
 
-def note(lead: str, *sentences: str, kind: Kind = "info", small_print: str = "") -> None:
+def note(
+    lead: str,
+    *sentences: str,
+    kind: Kind = "info",
+    points: Sequence[str] = (),
+    small_print: str = "",
+) -> None:
     """A box with a bold lead: a verdict, or where the numbers came from."""
     text = " ".join(filter(None, sentences))
     html = f"<strong>{escape(lead)}</strong> {escape(text)}"
+    html += f"<ul>{''.join(f'<li>{escape(point)}</li>' for point in points)}</ul>" * bool(points)
     html += f" <small>{escape(small_print)}</small>" * bool(small_print)
     show_html(
-        f'<div class="pb-note pb-{kind}">{html}</div>', f"{lead} {text} {small_print}".strip()
+        f'<div class="pb-note pb-{kind}">{html}</div>',
+        " ".join(filter(None, [lead, text, *points, small_print])),
     )
 
 

@@ -42,7 +42,6 @@ def read(folder: Path) -> Run:
             dtype=types,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             encoding="utf-8",
         )
         for name, types in about.pop("tables").items()
