@@ -81,6 +81,14 @@ def arguments(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
     return inspect.signature(function).parameters
 
 
+def require_call(name: str, function: Callable[..., Any], *given: str) -> None:
+    """Refuse a function that cannot be called with these arguments."""
+    try:
+        inspect.signature(function).bind(*given)
+    except TypeError as error:
+        raise PopbiasError(f"{name} must take ({', '.join(given)}): {error}.") from None
+
+
 def offer(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Give a function those of the options that it has a parameter for."""
     wanted = {name: value for name, value in options.items() if name in arguments(function)}

@@ -225,3 +225,14 @@ def test_calibrate_reorders_a_models_unrated_items(dataset, method):
     assert calibrated["rank"].tolist() == [1, 2, 3, 4, 5] * 2
     assert calibrated.merge(dataset.ratings).empty
     assert not calibrated.equals(plain)
+
+
+def test_as_few_candidates_as_places_leave_only_the_order_to_change(dataset):
+    curves = run_experiment(dataset, **QUICK, candidates=3, top_n=3).curves
+    assert curves["ltc"].nunique() == 1
+    assert curves["mrmc_genre"].nunique() > 1
+
+
+def test_a_recommender_needs_fit_and_score(dataset):
+    with pytest.raises(PopbiasError, match="len needs the methods"):
+        run_experiment(dataset, recommenders=[len])

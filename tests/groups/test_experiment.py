@@ -158,6 +158,7 @@ def test_own_functions_run_beside_the_papers(dataset):
         ({"group_sizes": [5], "folds": 90}, "from 2 to 80"),
         ({"group_sizes": [5], "scale": [1, 4]}, "run from 1 to 5"),
         ({"group_sizes": [5], "aggregations": [np.nansum]}, "one number for each"),
+        ({"rerankers": [lambda ratings: ratings]}, r"must take \(group_ratings, raters\)"),
     ],
 )
 def test_what_does_not_fit_is_refused(dataset, fields, message):

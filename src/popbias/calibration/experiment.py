@@ -124,9 +124,9 @@ def _run_job(
     @cache
     def judged(method: Method) -> tuple[Lists, Floats]:
         if isinstance(method, Switch):  # Both sides are usually known by now.
-            side = method.gets_popularity(judge.audience)[:, np.newaxis]
-            (lists, scores), (other_lists, other_scores) = judged(POPULARITY), judged(GENRES)
-            return np.where(side, lists, other_lists), np.where(side, scores, other_scores)
+            pairs = zip(judged(POPULARITY), judged(GENRES), strict=True)
+            lists, scores = (method.pick(judge.audience, *pair) for pair in pairs)
+            return lists, scores
         lists = method.lists(candidates, judge.audience, settings)
         return lists, np.array([judge.per_user(for_tradeoff) for for_tradeoff in lists])
 

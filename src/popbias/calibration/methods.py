@@ -85,6 +85,10 @@ class Switch:
         """Which users get Popularity."""
         return audience.prefers_head == (self.head_users_get == "Popularity")
 
+    def pick(self, audience: Audience, of_popularity: Any, of_genres: Any) -> Any:
+        """Each user's row from their side, of two arrays that end in users × anything."""
+        return np.where(self.gets_popularity(audience)[:, np.newaxis], of_popularity, of_genres)
+
     def reversed(self) -> "Switch":
         """The switch the other way round."""
         return Switch("Genres" if self.head_users_get == "Popularity" else "Popularity")
@@ -94,7 +98,7 @@ class Switch:
     ) -> Lists:
         """Item positions, λ × users × `top_n`, padded with −1."""
         sides = (side.lists(candidates, audience, settings) for side in (POPULARITY, GENRES))
-        return np.where(self.gets_popularity(audience)[:, np.newaxis], *sides)
+        return self.pick(audience, *sides)
 
 
 @dataclass(frozen=True)

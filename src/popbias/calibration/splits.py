@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from popbias import seeds, splitting
+from popbias import plugins, seeds, splitting
 from popbias.cache import cached
 from popbias.calibration.audience import Audience
 from popbias.calibration.judging import Judge
 from popbias.calibration.methods import unit_free
 from popbias.data import Dataset
+from popbias.errors import PopbiasError
 from popbias.recommenders import Candidates, build, top_candidates
 from popbias.scale import Scale
 from popbias.settings import CalibrationSettings
@@ -63,7 +64,7 @@ class Split:
     def candidates(self, recommender: Any) -> Candidates:
         """Each user's best unrated items, from a name, a class, a model or a table of scores."""
         fields = ("seed", "scale", "candidates", "clip_scores", "knn_similarity", "tie_order")
-        settings = self.settings.only(*fields)
+        settings = self.settings.replace(top_n=1).only("top_n", *fields)
         return _candidates(self.dataset, settings, self.repeat, self.own_test, recommender)
 
     def counts(self, candidates: Candidates) -> dict[str, int]:
@@ -106,6 +107,11 @@ def _candidates(
         model = build(recommender, seed=seed, similarity=settings.knn_similarity)
     else:
         model = recommender() if isinstance(recommender, type) else deepcopy(recommender)
+    if not all(callable(getattr(model, method, None)) for method in ("fit", "score")):
+        raise PopbiasError(
+            f"The recommender {plugins.label(recommender)} needs the methods fit(ratings) and "
+            "score(users)."
+        )
     model.fit(split.train.copy(deep=False))
     predicts_ratings = getattr(model, "predicts_ratings", False)
     clip = split.scale.model_range if predicts_ratings and settings.clip_scores else None

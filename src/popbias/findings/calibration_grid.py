@@ -92,8 +92,8 @@ def _judge_lists(
     @cache
     def lists_of(method: Method, tradeoffs: tuple[float, ...]) -> Lists:
         if isinstance(method, Switch):  # Both sides are usually known by now.
-            side = method.gets_popularity(judge.audience)[:, np.newaxis]
-            return np.where(side, lists_of(POPULARITY, tradeoffs), lists_of(GENRES, tradeoffs))
+            sides = (lists_of(side, tradeoffs) for side in (POPULARITY, GENRES))
+            return method.pick(judge.audience, *sides)
         settings = judge.settings.replace(tradeoffs=tradeoffs)
         return method.lists(candidates, judge.audience, settings)
 

@@ -41,6 +41,10 @@ class Methods:
                     rerankers[f"{name}-{digits}"] = plugins.offer(function, alpha=alpha)
             else:
                 rerankers[name] = function
+        for name, function in aggregations.items():
+            plugins.require_call(name, function, "ratings")
+        for name, function in rerankers.items():
+            plugins.require_call(name, function, "group_ratings", "raters")
         return cls(aggregations, rerankers)
 
     @property

@@ -53,7 +53,8 @@ def show_summary(ledger: Ledger) -> None:
         held = (rows["outcome"] == HOLDS).groupby(rows["claim"]).agg(["sum", "size"])
         on = held["sum"].astype(str) + " of " + held["size"].astype(str)
         if paper == "groups":
-            main = f"Its ERP re-ranking lowers the bias on {on['G10']} data sets. {_cells_summary(ledger)}"
+            main = f"Its ERP re-ranking lowers the bias on {on['G10']} data sets. "
+            main += _cells_summary(ledger)
         else:
             stand_ins = any(run.on_stand_in for run in ledger.calibration_runs)
             main = (
