@@ -21,7 +21,7 @@ lab: install
 serve: book
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
-# About an hour. ARGS=peers, ARGS=waits or ARGS=scale runs one part.
+# LensKit brings PyTorch, a large download. ARGS=peers, ARGS=waits or ARGS=scale runs one part.
 bench: .venv/.bench
 	$(BIN)/python benchmarks $(ARGS)
 

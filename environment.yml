@@ -11,7 +11,7 @@ dependencies:
   - matplotlib-base>=3.9,<4
   - numba>=0.61
   - numpy>=2.1,<3
-  - pandas>=3,<4
+  - pandas>=3.1,<4
   - pyarrow>=18
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2

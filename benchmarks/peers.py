@@ -28,7 +28,7 @@ from popbias.recommenders import SVDpp, build, top_candidates
 
 HERE = Path(__file__).resolve().parent
 SIZE = 100
-REPEATS = 3
+REPEATS = 5
 SAMPLED_USERS = 60
 RANK = f"take every user's best {SIZE}"
 
@@ -173,7 +173,7 @@ def against_cornac_and_lenskit(ratings, ours, lenskit_python, scratch):
 
 
 def against_numpy():
-    for name, (theirs, ours) in greedy_seconds(REPEATS).items():
+    for name, (theirs, ours) in greedy_seconds(4 * REPEATS).items():
         yield row(f"Calibrate to {name}, 11 values of λ", "Vectorised NumPy", theirs, ours, 5)
 
 
