@@ -28,8 +28,9 @@ from popbias.publish.failures import KERNEL_DIED, Failure, find_failure
 # A progress bar redraws its line after a carriage return, and climbs to it with an escape code.
 BAR = re.compile(r"\r([^\r\n\x1b]*)|\x1b\[A")
 # Most of a short run is imports, and at its default pace the garbage collector slows them down.
+# As in ipykernel's own launcher, the user's folder must not shadow a module while it starts.
 LAUNCH = (
-    "import gc; gc.set_threshold(100_000); "
+    "import gc, sys; gc.set_threshold(100_000); sys.path[:] = filter(None, sys.path); "
     "from ipykernel import kernelapp; kernelapp.launch_new_instance()"
 )
 
@@ -123,7 +124,7 @@ class _ThisPython(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         return KernelSpec(
-            argv=[sys.executable, "-P", "-c", LAUNCH, "-f", "{connection_file}"],
+            argv=[sys.executable, "-c", LAUNCH, "-f", "{connection_file}"],
             language="python",
             metadata={"supported_encryption": ["curve"]},
         )

@@ -35,14 +35,11 @@ def result_table(run: Run) -> pd.DataFrame:
 
 
 def show_groups(run: Run) -> None:
-    """Say how large the groups came out."""
-    say(
-        *(
-            f"{size_label(row.group_size)}: {row.groups:,} groups over the folds, with a median of "
-            f"{row.median:g} members and at most {row.largest}; {row.alone:.0%} have one member."
-            for row in run["sizes"].itertuples()
-        )
-    )
+    """How large the groups came out."""
+    sizes = run["sizes"].set_index("group_size").rename(index=size_label).rename_axis(None)
+    sizes["alone"] = sizes["alone"].map("{:.0%}".format)
+    sizes.columns = ["Groups", "Median size", "Largest", "With one member"]
+    show_table(sizes, f"The groups of all the folds of {run.title}.", digits=None)
 
 
 def show_results(run: Run) -> None:
