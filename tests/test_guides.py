@@ -50,9 +50,9 @@ def test_use_your_own_data(real_data, tmp_path, monkeypatch):
     for name in ("ratings.csv", "movies.csv"):
         shutil.copy(real_data("ml-latest-small") / name, tmp_path)
     follow("own-data", tmp_path, monkeypatch)
-    assert len(pd.read_csv(tmp_path / "mine" / "table_09.csv")) == 144
-    assert pd.read_csv(tmp_path / "mine" / "table_02.csv")["f1"].count() == 16
-    outcomes = pd.read_csv(tmp_path / "mine" / "verdict.csv")["outcome"]
+    assert len(pd.read_csv(tmp_path / "results" / "table_09.csv")) == 144
+    assert pd.read_csv(tmp_path / "results" / "table_02.csv")["f1"].count() == 16
+    outcomes = pd.read_csv(tmp_path / "results" / "verdict.csv")["outcome"]
     assert outcomes.str.contains("carr|not tested").all()
     assert len(list((tmp_path / "details").iterdir())) == 3
 
@@ -60,7 +60,7 @@ def test_use_your_own_data(real_data, tmp_path, monkeypatch):
 def test_add_your_own_method(real_data, tmp_path, monkeypatch):
     real_data("ml-100k")
     follow("own-method", tmp_path, monkeypatch)
-    results = {file.stem: pd.read_csv(file) for file in (tmp_path / "mine").glob("*.csv")}
+    results = {file.stem: pd.read_csv(file) for file in (tmp_path / "results").glob("*.csv")}
     assert {"Avg", "median"} < set(results["table_09"]["aggregation"])
     assert {"CP", "hellinger", "rare_first"} < set(results["figure_04"]["calibration"])
     assert set(results["table_02"]["recommender"]) == {"SVD++", "my-model"}

@@ -44,11 +44,9 @@ def show_claims(run: Run, chapter: str) -> None:
             continue
         evidence = "This run lacks the methods, trade-offs or genres that it is about."
         if row["outcome"] != UNTESTED:
-            evidence = (
-                f"On {run.title}, it is so in {row['agreeing']} of {row['cases']} "
-                f"{'comparisons' if row['cases'] > 1 else 'comparison'}. "
-                f"On average, {claim.effect} is {effect_text(row)}."
-            )
+            evidence = f"On {run.title}, {claim.effect} is {effect_text(row)}"
+            cases = f" on average; {row['agreeing']} of {row['cases']} comparisons agree"
+            evidence += cases * (row["cases"] > 1) + "."
         words = outcome_words(row["outcome"], run.is_reproduction).capitalize()
         note(f"{words}: {claim.statement}", evidence, kind=_KINDS[row["outcome"]])
 

@@ -16,7 +16,11 @@ from popbias.runs import Run
 _ANSWERS = {HOLDS: "yes", IN_PART: "part", FAILS: "no", UNTESTED: "–"}
 _SIGNS = {HOLDS: "✓", IN_PART: "~", FAILS: "✗", UNTESTED: "–"}
 _COLOURS = {HOLDS: figures.GREEN, IN_PART: "#F0C75E", FAILS: figures.RED}
-_EXTREMES: dict[str, Kind] = {HOLDS: "good", FAILS: "bad"}
+# An outcome's kind of box, and its words on other data and on the paper's own.
+_EXTREMES: dict[str, tuple[Kind, str, str]] = {
+    HOLDS: ("good", "always carry over", "always hold"),
+    FAILS: ("bad", "never carry over", "always fail"),
+}
 _PAPERS = {"groups": "Yalcin and Bilge", "calibration": "Souza and Manzato"}
 
 
@@ -71,10 +75,14 @@ def show_extremes(ledger: Ledger) -> None:
     ours = ledger.table.query("source != @PRINTED and outcome != @UNTESTED")
     for paper, rows in ours.groupby("paper", sort=False):
         outcomes = rows.groupby("statement", sort=False)["outcome"].agg(set)
-        for outcome, kind in _EXTREMES.items():
+        for outcome, (kind, *wordings) in _EXTREMES.items():
             if statements := [text for text, seen in outcomes.items() if seen == {outcome}]:
-                words = outcome_words(outcome, rows["is_reproduction"].all()).capitalize()
-                note(f"{_PAPERS[paper]}. {words}, in all our runs:", points=statements, kind=kind)
+                words = wordings[bool(rows["is_reproduction"].all())]
+                note(
+                    f"{_PAPERS[paper]}: claims that {words} in our runs",
+                    points=statements,
+                    kind=kind,
+                )
 
 
 def _agreements(ledger: Ledger) -> pd.DataFrame:
