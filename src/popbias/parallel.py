@@ -1,8 +1,10 @@
 """Run independent jobs through joblib: on this machine's cores, or on a Dask cluster."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -25,10 +27,11 @@ def run_jobs(
     `POPBIAS_SCHEDULER` sends the jobs to that Dask scheduler. `POPBIAS_JOBS` sets the number of
     local threads.
     """
+    # Each job carries its data inside it. Given arguments, joblib would park the large ones on a
+    # single Dask worker, and they would be lost with it.
+    calls = (delayed(partial(on_one_thread, function, *job))() for job in jobs)
     with _workers() as count, threadpool_limits(1):
-        results = Parallel(count, prefer="threads", batch_size=1, return_as="generator")(
-            delayed(on_one_thread)(function, *job) for job in jobs
-        )
+        results = Parallel(count, prefer="threads", batch_size=1, return_as="generator")(calls)
         return list(tqdm(results, description, len(jobs), leave=False, delay=2))
 
 
@@ -55,5 +58,6 @@ def _workers() -> Iterator[int]:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise PopbiasError(f"No Dask scheduler answers at {address}: {error}") from None
+    warnings.filterwarnings("ignore", "Sending large graph")  # On purpose: see run_jobs.
     with client, parallel_config(backend="dask", wait_for_workers_timeout=60):
         yield -1

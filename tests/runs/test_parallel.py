@@ -67,10 +67,10 @@ def test_row_order_hash_seed_and_threads_change_nothing(folder):
 
 
 def test_a_cluster_gives_the_local_results_although_a_worker_dies(folder, tmp_path_factory):
-    methods = "Avg, mine:middle", "SlopeOne, mine:Fragile", "Personalized, mine:distance"
+    methods = "Avg, mine:middle", "mine:Fragile, SlopeOne", "Personalized, mine:distance"
     homes = [tmp_path_factory.mktemp("worker") for _ in range(2)]
     with ExitStack() as stack:
-        cluster = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+        cluster = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
         address = stack.enter_context(cluster).scheduler_address
         for home, fate in zip(homes, ({"DIES_MIDWAY": "1"}, {}), strict=True):
             own = {"POPBIAS_DATA": str(home), "POPBIAS_CACHE": str(home / "cache"), **fate}
