@@ -11,11 +11,10 @@ dependencies:
   - matplotlib-base>=3.9,<4
   - numba>=0.61
   - numpy>=2.1,<3
-  - pandas>=3.1,<4
   - pyarrow>=18
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
   - pip
-  # popbias and the rest, with scikit-surprise: conda-forge's build of it fails on NumPy 2.
+  # popbias and the rest. That includes scikit-surprise, whose conda-forge build fails on NumPy 2.
   - pip:
       - --editable .
