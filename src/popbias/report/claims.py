@@ -1,7 +1,5 @@
 """The papers' claims as tested on a run."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from popbias import claims
@@ -51,10 +49,9 @@ def show_claims(run: Run, chapter: str) -> None:
         note(f"{words}: {claim.statement}", evidence, kind=_KINDS[row["outcome"]])
 
 
-def show_claims_table(run: Run, keys: Iterable[str] | None = None) -> None:
-    """The claims that this run can test, or those of them with these keys, as one table."""
-    rows = run["claims"].set_index("claim")
-    rows = rows.loc[list(keys or rows.index)].query("outcome != @UNTESTED")
+def show_claims_table(run: Run) -> None:
+    """The claims that this run can test, as one table."""
+    rows = run["claims"].set_index("claim").query("outcome != @UNTESTED")
     if rows.empty:
         note("Not tested.", "This run lacks the methods that the paper's claims are about.")
         return

@@ -33,8 +33,8 @@ def counts_table(runs: list[Run], columns: list[str]) -> pd.DataFrame:
     return table
 
 
-def show_counts(runs: list[Run], columns: list[str]) -> pd.DataFrame:
-    """Our counts above the printed ones. Returns the cells of the paper's own data that differ."""
+def show_counts(runs: list[Run], columns: list[str]) -> None:
+    """Our counts above the printed ones, marked where the paper's own data differs."""
     printed = published.read("datasets").set_index("dataset")
     columns = [column for column in columns if any(column in run["counts"] for run in runs)]
     rows, differing = {}, []
@@ -45,19 +45,16 @@ def show_counts(runs: list[Run], columns: list[str]) -> pd.DataFrame:
         if run.on_papers_data or run.on_stand_in:
             rows[run.paper_title, "printed"] = theirs
         if run.is_reproduction:
-            differing += [
-                (run.title, c, ours[c], theirs[c]) for c in columns if ours[c] != theirs[c]
-            ]
+            differing += [(run.title, c) for c in columns if ours[c] != theirs[c]]
     table = pd.DataFrame(rows).T
     styles = pd.DataFrame("", table.index, table.columns)
-    for title, column, _, _ in differing:
+    for title, column in differing:
         styles.loc[title, column] = tint(ORANGE)
     caption = f"Counts of {'; '.join(run.label for run in runs)}."
     caption += " Orange cells differ." * bool(differing)
     show_table(table.rename(columns=_LABELS), caption, styles=styles.rename(columns=_LABELS))
     if compared := sum(run.is_reproduction for run in runs) * len(columns):
         say(f"{compared - len(differing)} of the {compared} printed cells match our counts.")
-    return pd.DataFrame(differing, columns=["dataset", "column", "ours", "printed"])
 
 
 def _text(count: float) -> str:
