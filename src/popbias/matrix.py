@@ -38,6 +38,24 @@ class RatingMatrix:
         """The number of users who rated each item."""
         return np.bincount(self.values.indices, minlength=len(self.items))
 
+    @property
+    def popularity(self) -> Floats:
+        """The share of users who rated each item."""
+        return self.raters / len(self.users)
+
+    @property
+    def profile_popularity(self) -> Floats:
+        """The mean popularity of each user's items."""
+        return self.rated @ self.popularity / np.diff(self.values.indptr)
+
+    def aligned(self, ratings: pd.DataFrame) -> Self:
+        """Other ratings on these axes, without those of a user or item that is not here."""
+        users = self.users.get_indexer(ratings["user"])
+        items = self.items.get_indexer(ratings["item"])
+        known = (users >= 0) & (items >= 0)
+        values = ratings["rating"].to_numpy()[known], (users[known], items[known])
+        return type(self)(self.users, self.items, csr_array(values, self.values.shape))
+
     def dense(self, users: NDArray[np.int64]) -> Floats:
         """These users' rows, with NaN where there is no rating."""
         starts, items, values = self.values.indptr, self.values.indices, self.values.data

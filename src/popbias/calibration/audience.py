@@ -40,19 +40,18 @@ class Audience:
     ) -> Self:
         """From training ratings that are 0 or more, and a table of item and genre."""
         matrix = RatingMatrix.of(train)
-        rated, raters = matrix.rated, matrix.raters
-        bands, popularity = popularity_bands(raters), raters / len(matrix.users)
+        bands = popularity_bands(matrix.raters)
         classes = {"popularity": ItemClasses.of_bands(bands)}
         if genres is not None:
             classes["genres"] = ItemClasses.of_genres(genres, matrix.items, mean_over)
         return cls(
             matrix,
             bands,
-            popularity,
+            matrix.popularity,
             classes,
             {name: item_classes.profiles(matrix) for name, item_classes in classes.items()},
-            classes["popularity"].distribution(rated),
-            rated @ popularity / rated.sum(axis=1),
+            classes["popularity"].distribution(matrix.rated),
+            matrix.profile_popularity,
         )
 
     @property

@@ -40,8 +40,7 @@ def run_experiment(
     table of user, item and score under each name. `details` keeps every user's lists and metrics.
     """
     settings = settings.replace(**fields) if settings else CalibrationSettings(**fields)
-    if dataset.genres is not None:
-        dataset = dataset.with_genres_only()
+    dataset = dataset.with_genres_only()
     if test is not None:
         settings = settings.replace(repeats=1)
     _check(dataset, settings, test, scores)

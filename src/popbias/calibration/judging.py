@@ -50,14 +50,11 @@ class Judge:
         settings: CalibrationSettings,
         blocks: NDArray[np.int64],
     ) -> Self:
-        """`relevant` has the user and item of each relevant held-out rating."""
+        """`relevant` holds the held-out ratings that count as hits."""
         train = audience.train
         users = train.users.get_indexer(relevant["user"])
-        items = train.items.get_indexer(relevant["item"])
-        known = (users >= 0) & (items >= 0)
-        pairs = csr_array((known[known], (users[known], items[known])), train.values.shape)
         counts = np.bincount(users[users >= 0], minlength=len(train.users))
-        return cls(audience, settings, pairs, counts, blocks)
+        return cls(audience, settings, train.aligned(relevant).values, counts, blocks)
 
     def per_user(self, lists: Lists) -> Floats:
         """Users × PER_USER, for lists of users × positions. What a user lacks is NaN."""

@@ -7,7 +7,8 @@ from popbias.data.named import camra_rows, ciao_rows
 from popbias.data.store import obtain
 
 
-def _sizes(ratings: pd.DataFrame) -> dict[str, float]:
+def sizes(ratings: pd.DataFrame) -> dict[str, int]:
+    """The numbers of users, items and ratings."""
     return {
         "users": ratings["user"].nunique(),
         "items": ratings["item"].nunique(),
@@ -34,14 +35,14 @@ def paper_counts(dataset_name: str) -> dict[str, float]:
     files = obtain(dataset_name)
     dataset = load(dataset_name)
     ratings = ciao_rows(files[0], minimum=21) if dataset_name == "ciao" else dataset.ratings
-    counts = _sizes(ratings)
+    counts: dict[str, float] = dict(sizes(ratings))
     counts["rated_items"] = counts["items"]
     if dataset_name == "ml-1m":
         counts["items"] = max(map(int, ratings["item"].unique()))
     elif dataset_name == "ciao":
         counts["repeated_pairs"] = int(ratings.duplicated(["user", "item"]).sum())
         counts["zeros"] = int((ratings["rating"] == 0).sum())
-        as_stated = _sizes(ciao_rows(files[0], minimum=20))
+        as_stated = sizes(ciao_rows(files[0], minimum=20))
         counts |= {f"{key}_at_least_20": count for key, count in as_stated.items()}
     elif dataset.groups is not None:
         by_groups = camra_rows(*files[-2:])

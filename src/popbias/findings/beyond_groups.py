@@ -51,8 +51,6 @@ def beyond_groups_runs(**parameters: Any) -> list[Run]:
     check_length(settings.top_n)
     if (inputs.groups or inputs.columns) and not inputs.dataset:
         raise PopbiasError("groups and columns describe one data set: give dataset too.")
-    if inputs.groups and settings.group_sizes:
-        raise PopbiasError("Give groups, a file of real groups, or group_sizes, but not both.")
     fields = {name: getattr(settings, name) for name in ("group_sizes", "top_n", "seed")}
     names = [name for name in DATASETS if inputs.dataset in (None, name)] or [DATASETS[0]]
     return [

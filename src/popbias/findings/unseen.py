@@ -56,9 +56,8 @@ class Unseen:
     def __init__(self, train: pd.DataFrame, seed: int) -> None:
         self.train, self.seed = train, seed
         self.matrix = RatingMatrix.of(train)
-        self.raters, self.rated = self.matrix.raters, self.matrix.rated
-        self.popularity = self.raters / len(self.matrix.users)
-        self.profile_popularity = self.rated @ self.popularity / self.rated.sum(axis=1)
+        self.raters, self.popularity = self.matrix.raters, self.matrix.popularity
+        self.profile_popularity = self.matrix.profile_popularity
         # A member's taste for hits: the share of users whose items are less popular than theirs.
         ranks = pd.Series(self.profile_popularity).round(12).rank().to_numpy()
         self.taste = (ranks - 0.5) / len(ranks)

@@ -7,12 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from popbias import metrics
 from popbias.findings.group_methods import Lists
 from popbias.findings.unseen import Members, Unseen
-from popbias.matrix import RatingMatrix
 from popbias.metrics import Floats
 
 
@@ -42,7 +40,7 @@ class Outcomes:
     ) -> Self:
         """Judge lists. Only a group's candidates count, in the ideal lists too."""
         train = unseen.matrix
-        truth = _aligned(held_out, train)
+        truth = train.aligned(held_out)
         ndcg, least, delta_gap = np.empty((3, *lists.shape[:2]))
         for group, members in enumerate(groups):
             is_candidate = np.isnan(train.dense(members)).all(axis=0)
@@ -68,13 +66,3 @@ class Outcomes:
                 "delta_gap": metrics.mean_present(self.delta_gap[:, groups]),
             }
         )
-
-
-def _aligned(ratings: pd.DataFrame, train: RatingMatrix) -> RatingMatrix:
-    users, items = (
-        train.users.get_indexer(ratings["user"]),
-        train.items.get_indexer(ratings["item"]),
-    )
-    known = (users >= 0) & (items >= 0)
-    values = ratings["rating"].to_numpy()[known], (users[known], items[known])
-    return RatingMatrix(train.users, train.items, csr_array(values, train.values.shape))

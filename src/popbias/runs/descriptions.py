@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from popbias.data import CATALOGUE, Dataset, paper_counts
+from popbias.data.counts import sizes
 from popbias.runs.run import Run
 from popbias.runs.sources import obtain
 from popbias.settings import Inputs
@@ -37,9 +38,7 @@ def _describe(dataset: Dataset, as_the_paper_counts: bool) -> dict[str, pd.DataF
     ratings = dataset.ratings
     raters = ratings["item"].value_counts().to_numpy()
     counts: dict[str, Any] = {
-        "users": ratings["user"].nunique(),
-        "items": len(raters),
-        "ratings": len(ratings),
+        **sizes(ratings),
         "rating_values": ratings["rating"].nunique(),
         "scale_low": ratings["rating"].min(),
         "scale_high": ratings["rating"].max(),
@@ -52,10 +51,10 @@ def _describe(dataset: Dataset, as_the_paper_counts: bool) -> dict[str, pd.DataF
     }
     tables = {"tail": pd.DataFrame(tail)}
     if dataset.groups is not None:
-        sizes = dataset.groups.groupby("group").size()
-        counts |= {"groups": len(sizes), "mean_group_size": sizes.mean()}
+        members = dataset.groups.groupby("group").size()
+        counts |= {"groups": len(members), "mean_group_size": members.mean()}
         tables["group_sizes"] = (
-            sizes.value_counts().sort_index().rename_axis("members").reset_index()
+            members.value_counts().sort_index().rename_axis("members").reset_index()
         )
     if as_the_paper_counts and dataset.name in ("ml-1m", "ciao", "camra2011"):
         counts |= paper_counts(dataset.name)

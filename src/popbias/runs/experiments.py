@@ -25,8 +25,6 @@ def groups_run(paper_dataset: str, **parameters: Any) -> Run:
     with each block of groups left out).
     """
     inputs, settings = split_parameters(GroupSettings, parameters)
-    if inputs.groups and settings.group_sizes:
-        raise PopbiasError("Give groups, a file of real groups, or group_sizes, but not both.")
 
     def compute(dataset: Dataset) -> dict[str, pd.DataFrame]:
         from popbias.groups import run_experiment
@@ -91,7 +89,10 @@ def calibration_run(paper_dataset: str, **parameters: Any) -> Run:
 def split_parameters(kind: type[Settings], parameters: dict[str, Any]) -> tuple[Inputs, Settings]:
     given = {name: parameters.pop(name) for name in Inputs.model_fields if name in parameters}
     inputs = Inputs(**given)
-    return inputs, kind.from_parameters(own_data=is_own_data(inputs), **parameters)
+    settings = kind.from_parameters(own_data=is_own_data(inputs), **parameters)
+    if inputs.groups and isinstance(settings, GroupSettings) and settings.group_sizes:
+        raise PopbiasError("Give groups, a file of real groups, or group_sizes, but not both.")
+    return inputs, settings
 
 
 def _obtain(

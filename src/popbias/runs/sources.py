@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from popbias.data import CATALOGUE, STAND_INS, Dataset
+from popbias.data.counts import sizes
 from popbias.errors import DataUnavailableError
 from popbias.paths import book_root
 from popbias.preflight import load_inputs
@@ -48,7 +49,6 @@ def obtain(
     fingerprint = dataset.fingerprint
     if genres_only:
         dataset = dataset.with_genres_only()
-    ratings = dataset.ratings
     own_files = [file for file in ("genres", "groups", "test", "scores") if getattr(inputs, file)]
     run = Run(
         {},
@@ -56,11 +56,7 @@ def obtain(
         dataset=dataset.name,
         title=dataset.title,
         fingerprint=fingerprint,
-        counts={
-            "users": ratings["user"].nunique(),
-            "items": ratings["item"].nunique(),
-            "ratings": len(ratings),
-        },
+        counts=sizes(dataset.ratings),
         # Through JSON, so that a fresh run and a recorded one hold the same types.
         parameters=json.loads(json.dumps(inputs.model_dump(exclude_none=True) | parameters)),
         on_papers_data=used == paper_dataset,
