@@ -64,6 +64,7 @@ document.addEventListener("DOMContentLoaded", () => {
   // Tables. Their row labels and their header stay in view.
 
   const LABELS_SHARE = 0.58; // Of the frame's width, at most. The rest is for the numbers.
+  const SENTENCE = 45; // Characters. A longer cell cannot be read through a narrow window.
   const NUMBER = /^[◆\s]*[−+-]?[\d.,]+/;
   const MEASURED = /\.\d{3}/;
 
@@ -91,13 +92,15 @@ document.addEventListener("DOMContentLoaded", () => {
     return grid;
   }
 
+  const isNumbered = (body) => body.every(([first, second], row) =>
+    first.localName === "th" && second?.localName === "td" && first.textContent.trim() === String(row));
+
   // The index. Where there is none, or only row numbers, the first columns that tell the rows apart.
   function countLabels(body) {
     const texts = body.map((cells) => cells.map((cell) => cell.textContent.trim()));
     const width = texts[0].length;
     const index = body[0].filter((cell) => cell.localName === "th").length;
-    const isNumbered = index === 1 && texts.every(([first], row) => first === String(row));
-    if (index && !isNumbered) return index;
+    if (index && !isNumbered(body)) return index;
     const column = (at) => texts.map((cells) => cells[at] ?? "");
     const differ = (count) => new Set(texts.map((cells) => String(cells.slice(index, count)))).size === texts.length;
     const isName = (at) => column(at).every((text) => text.length < 25 && !NUMBER.test(text));
@@ -108,30 +111,59 @@ document.addEventListener("DOMContentLoaded", () => {
     return count;
   }
 
+  // A table of sentences becomes a card for each row, with every cell under its own heading.
+  function dealCards(frame, [headings, ...more], body) {
+    const hasSentences = body.flat().some((cell) => cell.textContent.length > SENTENCE);
+    if (!headings || more.length || !hasSentences || NUMBER.test(body[0][0].textContent)) return false;
+    if (body.flat().some((cell) => cell.rowSpan > 1)) return false;
+    for (const cells of body) {
+      cells.forEach((cell, at) => {
+        cell.dataset.heading = headings[at].textContent.trim();
+        cell.classList.toggle("pb-empty", /^–?$/.test(cell.textContent.trim()));
+      });
+    }
+    frame.classList.add("pb-cards");
+    return true;
+  }
+
+  // A row's labels in one cell. A bare number among them takes its heading along.
+  function stack(labels, headings) {
+    const parts = labels.map((cell, at) => {
+      const heading = /^[\d.,]+$/.test(cell.textContent.trim()) && headings?.[at].textContent.trim();
+      return element("span", {}, heading ? `${heading}\u00a0` : "", ...cell.cloneNode(true).childNodes);
+    });
+    return element("th", { className: "pb-stack" }, ...parts.filter((part) => part.textContent.trim()));
+  }
+
   // Labels stand side by side. If that leaves too little room they wrap, or else share one column.
   function fit(frame) {
     const table = frame.querySelector("table");
     all(".pb-stack", table).forEach((cell) => cell.remove());
-    frame.classList.remove("pb-wrapped", "pb-stacked", "pb-scrolls");
+    all(".pb-label", table).forEach((cell) => cell.classList.remove("pb-label"));
+    frame.classList.remove("pb-cards", "pb-wrapped", "pb-stacked", "pb-scrolls");
     const rows = [...table.rows];
     const grid = gridOf(rows);
-    const body = grid.filter((_, row) => rows[row].parentElement !== table.tHead);
+    const head = grid.filter((_, row) => rows[row].parentElement === table.tHead);
+    const body = grid.slice(head.length);
     const overflows = () => table.offsetWidth > frame.clientWidth + 1;
     if (!body.length || !frame.clientWidth) return;
-    for (const cell of body.flat()) cell.classList.toggle("pb-long", cell.textContent.length > 32);
-    if (!overflows()) return;
+    for (const cell of body.flat()) {
+      cell.classList.toggle("pb-phrase", cell.textContent.length > 20);
+      cell.classList.toggle("pb-long", cell.textContent.length > 32);
+    }
+    if (!overflows() || dealCards(frame, head, body)) return;
 
-    const count = countLabels(body);
+    let count = countLabels(body);
+    const place = (cell, side) => box(cell)[side] - box(table).left;
+    const crowded = () => overflows() && place(body.at(-1)[count - 1], "right") > LABELS_SHARE * frame.clientWidth;
+    // The first rows of a DataFrame are there to show its columns, so those stay apart.
+    if (isNumbered(body) && crowded()) count = 1;
     const labels = grid.map((cells) => cells.slice(0, count));
     for (const cell of labels.flat()) cell.classList.add("pb-label");
-    const place = (cell, side) => box(cell)[side] - box(table).left;
-    const crowded = () => overflows() && place(labels.at(-1).at(-1), "right") > LABELS_SHARE * frame.clientWidth;
     frame.classList.toggle("pb-wrapped", crowded());
     if (crowded()) {
       frame.classList.add("pb-stacked");
-      rows.forEach((row, at) => row.prepend(element("th", { className: "pb-stack" }, ...labels[at]
-        .filter((cell) => cell.textContent.trim())
-        .map((cell) => element("span", {}, ...cell.cloneNode(true).childNodes)))));
+      rows.forEach((row, at) => row.prepend(stack(labels[at], head.at(-1))));
     }
     const lefts = labels.flat().map((cell) => [cell, place(cell, "left")]);
     for (const [cell, left] of lefts) cell.style.left = `${left}px`;

@@ -1,6 +1,7 @@
 # ruff: noqa: E501
 """Open every page of the built book once, at the width of a phone and then of a desktop."""
 
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -36,6 +37,10 @@ INSPECT = r"""async () => {
     images: all("img").filter((i) => !i.naturalWidth).map((i) => i.src.slice(0, 60)),
     sideways: overflow > 1 ? [`${overflow} px`] : [],
     slips: article.textContent.match(/(?<![\d,.])1 rows|CPUDispatcher/g) ?? [],
+    bare: all(".cell_output :is(.stream, .text_plain, td, .pb-say, .pb-note)")
+      .flatMap((e) => e.textContent.match(/array\(|\[ ?-?\d+\.\d* |\bnan\b/gi) ?? []),
+    cut: all(".katex-display, .stream pre, .pb-command, .highlight-bash pre")
+      .filter((e) => e.scrollWidth > e.clientWidth + 2).map((e) => e.textContent.slice(0, 60)),
     small: [...article.querySelectorAll("img:not(.pb-enlargeable)")].map((i) => i.alt),
   };
 }"""
@@ -58,10 +63,10 @@ TABLES = r"""() => [...document.querySelectorAll("main table:not([class*=indexta
   return Object.keys(faults).filter((fault) => faults[fault]).map((fault) => `${table.innerText.slice(0, 50)}: ${fault}`);
 })"""
 WIDE = r"""() => [...document.querySelectorAll("main table")]
-  .filter((table) => table.offsetWidth > table.parentElement.clientWidth + 1 || table.closest(".pb-stacked"))
+  .filter((table) => table.offsetWidth > table.parentElement.clientWidth + 1 || table.closest(".pb-stacked, .pb-cards"))
   .map((table) => `${table.innerText.slice(0, 70)}: ${table.offsetWidth} px`)"""
 FAULTS = ["console", "outside", "requests", "tex", "alt", "images", "slips"]
-FAULTS += ["sideways", "small", "tables", "wide"]
+FAULTS += ["bare", "cut", "sideways", "small", "tables", "wide"]
 
 
 def inspect(context, address, home):
@@ -125,10 +130,38 @@ def test_every_chapter_offers_its_notebook_and_table(pages, site):
                 assert f"{site}/_static/results/{chapter}.csv" in seen["links"]
 
 
+@pytest.mark.parametrize(
+    ("name", "title", "host"),
+    [
+        ("groups", "Investigating and counteracting popularity bias", "www.sciencedirect.com"),
+        ("calibration", "Enhancing Calibration and Reducing Popularity Bias", "github.com"),
+    ],
+)
+def test_a_papers_page_opens_with_its_title_and_a_link(site, page, name, title, host):
+    page.goto(f"{site}/book/{name}.html")
+    reference = page.locator("article blockquote").first
+    expect(reference).to_contain_text(title)
+    expect(reference.locator(f'a[href^="https://{host}/"]')).to_be_in_viewport()
+
+
+def test_the_first_screen_gives_the_findings_with_evidence_and_no_abbreviation(site, page):
+    page.set_viewport_size(DESKTOP)
+    page.goto(f"{site}/book/index.html")
+    expect(page.locator("article p").first).to_contain_text("That is popularity bias")
+    findings = page.locator("article ul").first.locator("li").all()
+    assert len(findings) == 3
+    for finding in findings:
+        expect(finding).to_be_in_viewport(ratio=1)
+        assert finding.locator('a[href*="notebooks/"]').count() >= 1
+        assert not re.search("[A-Z]{2}|[α-ωΔ]", finding.inner_text())
+
+
 def test_the_inspection_notices_faults(browser, tmp_path):
     bad = tmp_path / "bad.html"
     bad.write_text(
         '<main><p>$x$ has 1 rows</p><img src="gone.png"><script>oops()</script>'
+        '<div class="cell_output"><p class="pb-say">nan</p></div>'
+        f'<pre class="pb-command">{"popbias " * 99}</pre>'
         '<table style="width: 2000px"><tr><th>a</th><td>1</td></tr></table></main>',
         encoding="utf-8",
     )

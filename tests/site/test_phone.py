@@ -25,6 +25,14 @@ report.show_table(flat.style.background_gradient(), "Without an index", index=Fa
 report.show_table(table.rename(index=lambda name: f"{name} Uninterruptedlylongname"), "Long")
 flat
 """
+MORE_TABLES = """
+said = "A sentence that is too long to be read through a narrow window."
+claims = {"Claim": [said, said.upper()], "Outcome": ["holds", "fails"], "Evidence": [said, None]}
+report.show_table(pd.DataFrame(claims), "Sentences", index=False)
+long = flat.assign(region=flat["region"] + " Uninterruptedlylongname")
+report.show_table(long.assign(shop=range(1, 51)), "Numbered shops", index=False)
+long.head()
+"""
 PROSE = "\n".join(
     ["## Prose", "|region|shop|" + "measured|" * 9, "|-" * 11 + "|"]
     + [f"|{r}|shop {n}|" + "0.123|" * 9 for r in ("North", "South") for n in range(25)]
@@ -41,6 +49,7 @@ def single_page(tmp_path_factory):
         new_markdown_cell("# Shops\n## Outputs"),
         new_code_cell(TABLES),
         new_markdown_cell(PROSE),
+        new_code_cell(MORE_TABLES),
     ]
     cells.append(new_markdown_cell("Room to scroll.\n\n" * 30))
     nbformat.write(new_notebook(cells=cells), folder / "shops.ipynb")
@@ -83,7 +92,8 @@ def test_a_figure_opens_at_full_size_and_closes(chapter):
 
 
 def test_a_header_stays_under_the_top_bar(chapter):
-    table = max(chapter.locator("table:visible").all(), key=lambda t: t.bounding_box()["height"])
+    tables = chapter.locator(".pb-scrolls table:visible").all()
+    table = max(tables, key=lambda table: table.bounding_box()["height"])
     table.evaluate(
         "(e) => scrollBy({top: e.getBoundingClientRect().top + 300, behavior: 'instant'})"
     )
@@ -107,6 +117,32 @@ def test_a_table_scrolled_both_ways_shows_all_labels_beside_numbers(phone, singl
     if spanning := table.locator("th > .pb-spanning:visible").all():
         expect(spanning[-1]).to_be_in_viewport(ratio=1)
     assert phone.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_table_of_sentences_becomes_cards_and_then_a_table_again(chapter):
+    table = chapter.locator("table:visible", has_text="Evidence").first
+    claim, outcome, *_, evidence = table.locator("tbody tr").first.locator("td").all()
+    boxes = [cell.bounding_box() for cell in (claim, outcome, evidence)]
+    assert boxes[0]["y"] < boxes[1]["y"] < boxes[2]["y"]
+    assert all(0 <= box["x"] < box["x"] + box["width"] <= 390 for box in boxes)
+    assert outcome.inner_text() == "holds"
+    assert "Outcome" in outcome.evaluate("(e) => getComputedStyle(e, '::before').content")
+
+    chapter.set_viewport_size({"width": 1280, "height": 800})
+    expect(table.locator("thead")).to_be_visible()
+    assert claim.bounding_box()["y"] == evidence.bounding_box()["y"]
+
+
+def test_a_number_among_stacked_labels_says_what_it_is(phone, single_page):
+    phone.goto(single_page)
+    label = phone.locator("table", has_text="Numbered shops").locator("tbody th:visible").first
+    expect(label).to_contain_text("shop 1")
+
+
+def test_the_first_rows_of_a_data_frame_keep_their_columns_apart(phone, single_page):
+    phone.goto(single_page)
+    cells = phone.locator("table").last.locator("tbody tr").first.locator(":is(th, td):visible")
+    assert cells.all_inner_texts()[:3] == ["0", "North Uninterruptedlylongname", "shop 0"]
 
 
 def test_a_single_page_has_contents(phone, single_page):
