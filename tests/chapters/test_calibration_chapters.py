@@ -92,7 +92,7 @@ def test_one_edit_plots_another_measure(data_folder, capsys):
     first_line = variables["grid"].axes[0, 0].lines[0]
     expected = authors_run()["curves"].query("dataset == 'yahoo-movies'").head(6)
     assert list(first_line.get_ydata()) == pytest.approx(expected["ltc"].tolist())
-    assert "The best LTC" in capsys.readouterr().out
+    assert "has the best LTC" in capsys.readouterr().out
 
 
 def test_table_3_has_the_printed_the_corrected_and_both_stand_ins(run_chapter, data_folder):
@@ -168,7 +168,7 @@ def test_users_without_candidates_are_counted_by_recommender(tmp_path, invent_ra
     assert "no candidates, left out of MRMC and ΔGAP: 107 with model." in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("lead", "who"), [(0.03, "CP"), (0.01, "a tie of CP and Genres")])
+@pytest.mark.parametrize(("lead", "who"), [(0.03, "CP leads"), (0.01, "CP and Genres tie")])
 def test_a_lead_within_the_spread_between_repeats_is_a_tie(tmp_path, files, capsys, lead, who):
     run = calibration_run("ml-20m", dataset=tmp_path / files["dataset"], recommenders="EASE")
     run.tables["runs"] = pd.DataFrame(

@@ -21,18 +21,18 @@ from popbias.runs.authors import (
 
 _POINT = ["recommender", "calibration", "tradeoff"]
 _LEFT_OUT = {
-    "without_relevant": ("relevant test item", "MRR and MAP"),
+    "without_relevant": ("hidden item to find", "MRR and MAP"),
     "without_training": ("training rating", "everything"),
 }
 # A choice that departs from the usual definition, the measures it touches, and what it does.
 _DEPARTURES = (
-    ("head_users_get", "Genres", "", "Personalized's switch is the reverse of the text's."),
-    ("clip_scores", True, "", "Scores are clipped to the scale, which ties the best items."),
-    ("position_weight", "rank", "", "Later list positions weigh more."),
-    ("cp_measure", "distance", "", "CP uses the square root of Jensen–Shannon."),
-    ("genre_mean_over", "own items", "", "Genre distributions do not sum to 1."),
-    ("mrmc_prefixes", "all but last", "mrmc", "MRMC counts the whole list's divergence as 0."),
-    ("map_definition", "mean precision", "map", "MAP is the mean of the precision at each rank."),
+    ("head_users_get", "Genres", "", "Personalized gives Genres to the users who like hits."),
+    ("clip_scores", True, "", "Scores are cut off at the top of the scale, so the best items tie."),
+    ("position_weight", "rank", "", "In a list's mix, the last places count more than the first."),
+    ("cp_measure", "distance", "", "CP uses the square root of the Jensen–Shannon divergence."),
+    ("genre_mean_over", "own items", "", "The shares in a mix of genres do not add up to 1."),
+    ("mrmc_prefixes", "all but last", "mrmc", "MRMC takes the whole list's divergence to be 0."),
+    ("map_definition", "mean precision", "map", "MAP averages over all places, not only the hits."),
     ("rmse_definition", "as printed", "rmse", "RMSE is a root mean square divided by √3."),
 )
 
@@ -81,7 +81,7 @@ def caption(measure: str, *runs: Run) -> str:
     run, repeats = runs[0], runs[0]["runs"]["repeat"].nunique()
     best = MEASURES[measure].best if measure in MEASURES else None
     aim = {"highest": "Higher", "lowest": "Lower", "zero": "Nearer 0"}.get(best or "")
-    sentences = [f"{LABELS.get(measure, measure)} against λ. Ours is on "]
+    sentences = [f"{LABELS.get(measure, measure)} against λ. Our runs are on "]
     sentences[0] += "; and on ".join(each.label for each in runs) + "."
     if aim:
         sentences.append(f"{aim} is better.")
@@ -108,14 +108,14 @@ def say_who_leads(measure: str, *runs: Run) -> None:
         curves[f"On {each.title}"] = pd.DataFrame(ours).reset_index()
     leads = [f"{where}: {who}." for where in curves if (who := _leaders(curves[where], measure))]
     if leads:
-        rule = "A lead within the spread between repeats is a tie."
-        note(f"The best {label}, averaged over λ above 0.", rule, points=leads)
+        rule = "We average over λ above 0. A lead within the spread between repeats is a tie."
+        note(f"Which calibration has the best {label}?", rule, points=leads)
     for each in filter(has_counterpart, runs):
         for row in likeness_of(each).dropna().query("measure == @measure").itertuples():
             say(
                 f"Our {label} on {each.title} {'follows' if row.follows else 'does not follow'} "
-                f"the authors': the correlation over {row.points} points is "
-                f"{signed(row.correlation)}, and we ask for at least {LEAST_CORRELATION:.2f}."
+                f"the authors' curves. Their correlation over {row.points} points is "
+                f"{signed(row.correlation)}, and our threshold is {LEAST_CORRELATION:.2f}."
             )
 
 
@@ -128,7 +128,7 @@ def _leaders(curves: pd.DataFrame, measure: str) -> str:
         close = rows["loss"] - best["loss"] <= rows["spread"].clip(lower=best["spread"]) + 1e-9
         names = rows.loc[close, "calibration"]
         if len(rows) > 1:
-            who = f"a tie of {joined(names)}" if len(names) > 1 else best["calibration"]
+            who = f"{joined(names)} {'tie' if len(names) > 1 else 'leads'}"
             led.setdefault(who, []).append(recommender)
     return "; ".join(f"{who} for {joined(recommenders)}" for who, recommenders in led.items())
 
@@ -181,17 +181,17 @@ def show_caveats(run: Run, measure: str | None = None) -> None:
             "The parameter genres takes a file of them.",
             kind="part",
         )
-    say(*_left_out(run["counts"]))
+    say(*_left_out(run["counts"], (measure or "").upper()))
     unusual = [
         text
         for key, value, touched, text in _DEPARTURES
         if parameters[key] == value and (measure is None or measure.startswith(touched))
     ]
     if unusual:
-        note("Not the usual definitions, but the paper's or its code's.", *unusual)
+        note("We follow the paper or its code in these unusual choices:", points=unusual)
 
 
-def _left_out(counts: pd.DataFrame) -> list[str]:
+def _left_out(counts: pd.DataFrame, drawn: str) -> list[str]:
     def span(users: pd.Series) -> str:
         return " to ".join(f"{end:,}" for end in sorted({users.min(), users.max()}))
 
@@ -200,7 +200,7 @@ def _left_out(counts: pd.DataFrame) -> list[str]:
     sentences = [
         f"Users with no {lack} are left out of {measures}: {span(counts[column])} in each split."
         for column, (lack, measures) in _LEFT_OUT.items()
-        if counts[column].any()
+        if counts[column].any() and (measures == "everything" or drawn in measures)
     ]
     if each:
         sentences.append(f"Users with no candidates, left out of MRMC and ΔGAP: {joined(each)}.")

@@ -41,22 +41,17 @@ def show_claims(
             {
                 "Claim": [_statement(claim, rows.loc[at]) for at, claim in enumerate(about)],
                 "Outcome": [outcome_words(word, on_papers_data) for word in rows["outcome"]],
-                "Cases that agree": rows["agreeing"].astype(str)
-                + " of "
-                + rows["cases"].astype(str),
+                "Cases that agree": rows.apply("{0.agreeing} of {0.cases}".format, axis=1),
                 "Evidence": [_evidence(claim, rows.loc[at]) for at, claim in enumerate(about)],
             }
         )
-        styles = pd.DataFrame({"Outcome": rows["outcome"].map(TINTS)}).reindex(
-            columns=table.columns
-        )
+        styles = rows["outcome"].map(TINTS).to_frame("Outcome").reindex_like(table)
         caption = f"The paper's claims, tested on {source}. Brackets hold 95% intervals."
         show_table(table, caption, styles=styles, index=False, folded=folded)
     untested = tested[tested["outcome"] == UNTESTED].reindex(columns=["claim", "reason"])
-    if len(untested):
-        by_reason = untested.fillna("").groupby("reason", sort=False)["claim"].agg(", ".join)
-        points = [f"{keys}. {reason}" for reason, keys in by_reason.items()]
-        note(f"Not tested on {source}:", points=points)
+    for reason, keys in untested.fillna("").groupby("reason", sort=False)["claim"]:
+        points = [f"{key}. {claims.BY_KEY[key].statement}" for key in keys]
+        note(f"Not tested on {source}.", str(reason), points=points)
 
 
 def _statement(claim: claims.Claim, row: pd.Series) -> str:
@@ -69,9 +64,5 @@ def _evidence(claim: claims.Claim, row: pd.Series) -> str:
     low, high = signed(row["low"], 3), signed(row["high"], 3)
     interval = "" if pd.isna(row["low"]) else f" [{low},\N{NO-BREAK SPACE}{high}]"
     side = f"{'above' if claim.sign > 0 else 'below'} {claim.bound:g}".replace("-", "−")
-    effect = (
-        f"{claim.effect[0].upper()}{claim.effect[1:]}"
-        if claim.effect[:4] != "nDCG"
-        else claim.effect
-    )
+    effect = claim.effect[0].upper() + claim.effect[1:]
     return f"{effect}: {signed(row['effect'], 3, plus=True)}{interval}. The claim needs it {side}."

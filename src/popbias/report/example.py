@@ -41,9 +41,7 @@ class Example:
             note("Reproduced.", f"All {same.size} cells match the printed table.", kind="good")
             return
         styles = pd.DataFrame(np.where(same, "", tint(ORANGE)), table.index, table.columns)
-        show_table(
-            printed, "As printed. Orange cells differ from ours.", digits=None, styles=styles
-        )
+        show_table(printed, "As printed. Orange differs from ours.", digits=None, styles=styles)
         matching = f"{same.sum()} of {same.size} cells match the printed table."
         note("Reproduced, apart from misprints.", matching, explanation, kind="part")
 

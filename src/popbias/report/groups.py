@@ -18,10 +18,10 @@ _MARKS = {
     "ndcg": {"*": "ndcg_below_pure", "+": "ndcg_below_var"},
 }
 _UNUSUAL = {
-    ("ideal_list", "catalogue"): "nDCG's ideal list is the member's best in the whole catalogue.",
+    ("ideal_list", "catalogue"): "nDCG's ideal list holds a member's best items of the whole data.",
     ("ideal_list", "catalogue gains"): "nDCG's ideal list has the catalogue's best gains.",
     ("ideal_list", "reordered"): "nDCG's ideal list is the same list reordered, so nDCG is near 1.",
-    ("gain", "prediction"): "An item's gain is its predicted rating, even if the member rated it.",
+    ("gain", "prediction"): "nDCG uses a predicted rating, even where the member gave a real one.",
     ("flat_erp_weight", 0): "An ERP-Mul list whose scores are all 0 counts as nDCG 0 and ΔGAP −1.",
 }
 _KINDS: dict[str, Kind] = {REPRODUCED: "good", PATTERN_ONLY: "part", NOT_REPRODUCED: "bad"}

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Mapping
 from functools import partial
 from html import escape, unescape
 from typing import Any, Self
@@ -44,6 +45,16 @@ def diverging(value: float, limit: float = 1) -> str:
     if pd.isna(value):
         return ""
     return tint(ORANGE if value > 0 else BLUE, 0.45 * min(abs(value) / limit, 1))
+
+
+def with_margins(rows: pd.DataFrame, measures: list[str], aims: Mapping[str, Any]) -> pd.DataFrame:
+    """The measures as text with their margins, and ◆ where the row's method `aims` at one."""
+    cells = rows[measures].dropna(axis="columns", how="all").map(signed, digits=3)
+    for name in cells:
+        marks = ["◆ " if name in aims.get(method, ()) else "" for method in rows["method"]]
+        margins = rows[f"{name}_margin"].map(" ±{:.3f}".format, na_action="ignore").fillna("")
+        cells[name] = marks + cells[name] + margins
+    return cells
 
 
 def show_table(
