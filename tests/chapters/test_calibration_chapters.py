@@ -62,7 +62,7 @@ def test_a_figure_carries_the_authors_curves_without_any_data(run_chapter, data_
     assert f"Authors, on {title}" in words_in(drawing)
     assert words_in(drawing).count("Ours, on") == (2 if number == 6 else 1)
     assert "recorded from their raw results" in text
-    assert "the correlation over 96 points" in text
+    assert "Their correlation over 96 points" in text
     assert f"tested on the authors' own runs on {title}" in text
     ends = [measure, f"{measure}_min", f"{measure}_max"]
     assert list(table) == ["dataset", *POINT, *ends, "stands_in_for"]
@@ -99,7 +99,7 @@ def test_table_3_has_the_printed_the_corrected_and_both_stand_ins(run_chapter, d
     text, table, _ = run_chapter("calibration/table_03")
     assert re.search(r"Printed +Corrected +Ours +Ours 2", text)
     assert re.search(r"SlopeOne +0\.031 +0\.311 ", text)
-    assert "C17. This stand-in is not shown to follow the authors' MRR." in text
+    assert "not shown to follow the authors' MRR. C17. Personalized is more accurate" in text
     assert (len(table), set(table["dataset"])) == (16, {"ml-1m-liked"})
 
 
