@@ -156,6 +156,15 @@ def test_the_first_screen_gives_the_findings_with_evidence_and_no_abbreviation(s
         assert not re.search("[A-Z]{2}|[α-ωΔ]", finding.inner_text())
 
 
+def test_a_headings_hidden_link_takes_no_room(site, page):
+    page.set_viewport_size(DESKTOP)
+    page.goto(f"{site}/notebooks/calibration/table_04.html")
+    title = page.locator("article h1")
+    height = title.bounding_box()["height"]
+    title.locator(".headerlink").evaluate("(e) => e.remove()")
+    assert title.bounding_box()["height"] == pytest.approx(height, abs=2)
+
+
 def test_the_inspection_notices_faults(browser, tmp_path):
     bad = tmp_path / "bad.html"
     bad.write_text(
