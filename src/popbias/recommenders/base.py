@@ -56,7 +56,7 @@ class Recommender(ABC):
 
         Items that the user has rated are scored too, and so are users unseen in training.
         """
-        index, codes = self._look_up(users)
+        index, codes = self.look_up(users)
         return pd.DataFrame(self._score(codes), index, self.training.items, copy=False)
 
     @abstractmethod
@@ -71,7 +71,8 @@ class Recommender(ABC):
         # For ten users, a dictionary answers many times sooner than Index.get_indexer.
         return {user: number for number, user in enumerate(self.training.users.tolist())}
 
-    def _look_up(self, users: Iterable) -> tuple[pd.Index, np.ndarray]:
+    def look_up(self, users: Iterable) -> tuple[pd.Index, np.ndarray]:
+        """These users' ids, and their numbers in training: -1 for an unseen one."""
         if not hasattr(self, "training"):
             raise PopbiasError(f"{type(self).__name__} is not fitted: call fit(ratings) first.")
         if not pd.api.types.is_list_like(users):

@@ -38,7 +38,7 @@ class Random(Recommender):
 
     def score(self, users: Iterable) -> pd.DataFrame:
         """A row of draws for each user, seen in training or not."""
-        index, _ = self._look_up(users)
+        index, _ = self.look_up(users)
         streams = np.array([zlib.crc32(str(user).encode("utf-8")) for user in index])
         return pd.DataFrame(self._score(streams), index, self.training.items, copy=False)
 

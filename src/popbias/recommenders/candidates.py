@@ -111,10 +111,10 @@ def _blocks(
     everyone = np.arange(len(users))
     # A subclass with a `score` of its own must be asked through it.
     if isinstance(model, ItemPairModel) and type(model).score is Recommender.score:
-        strips = model.score_strips(users)
+        _, numbers = model.look_up(users)
         columns = _positions(model.training.items, items)
-        for strip, block in strips:
-            yield everyone, columns[strip], block
+        for some, strip, block in model.score_blocks(numbers):
+            yield everyone[some], columns[strip], block
         return
     step = max(32, BLOCK_CELLS // len(items))
     labels = None

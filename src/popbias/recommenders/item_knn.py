@@ -10,12 +10,17 @@ import numpy as np
 from popbias.compute.jit import jit
 from popbias.errors import PopbiasError
 from popbias.recommenders.base import named, whole_number
-from popbias.recommenders.item_pairs import PEARSON, SHRUNK_COSINE, STRIP, ItemPairModel
+from popbias.recommenders.item_pairs import (
+    BATCH,
+    PEARSON,
+    SHRUNK_COSINE,
+    STRIP,
+    ItemPairModel,
+    gather_profile,
+)
 from popbias.recommenders.training import Rows, Training
 
 SIMILARITIES = ("pearson_baseline", "pearson")
-# Taking several rated items at each step keeps the running sums in the processor's registers.
-BATCH = 8
 MOST_SHORT_RANKS = 2**15 - 1 - BATCH
 
 
@@ -59,102 +64,97 @@ def _fill_ranks(similarities: np.ndarray, ascending: np.ndarray, ranks: np.ndarr
         ranks[j], previous = rank, similarities[j]
 
 
-@jit()
-def _count_above(ranks: np.ndarray, bar: np.ndarray, count: np.ndarray) -> None:
-    for i in range(STRIP):
-        count[i] = 0
-    for batch in range(len(ranks) // BATCH):
+@jit(forceinline=True)
+def _count_above(ranks: np.ndarray, n: int, bar: np.ndarray, count: np.ndarray) -> None:
+    """How many of each column's first n ranks are above its bar, by the differences' sign bits."""
+    narrow = ranks.dtype.type
+    count[:] = 0
+    for batch in range(n // BATCH):
         for i in range(STRIP):
             above = count[i]
             for j in range(BATCH):
-                above += ranks[BATCH * batch + j, i] > bar[i]
+                above -= narrow(bar[i] - ranks[BATCH * batch + j, i]) >> 31
             count[i] = above
 
 
-@jit()
-def kth_best_rank(ranks: np.ndarray, k: int, bits: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each column, the highest rank that k rows reach, and the places left for rows at it.
+@jit(forceinline=True)
+def kth_best_rank(
+    ranks: np.ndarray,
+    n: int,
+    k: int,
+    bits: int,
+    kth: np.ndarray,
+    count: np.ndarray,
+    trial: np.ndarray,
+) -> None:
+    """For each column, the highest rank that k of the n rows reach, and the count above it.
 
     It is found bit by bit, as in a game of twenty questions.
     """
-    kth = np.zeros(STRIP, ranks.dtype)
-    trial, count = np.empty_like(kth), np.empty_like(kth)
-    for bit in range(bits - 1 if len(ranks) > k else -1, -1, -1):
+    kth[:] = 0
+    for bit in range(bits - 1 if n > k else -1, -1, -1):
+        step = ranks.dtype.type(1 << bit)
         for i in range(STRIP):
-            trial[i] = kth[i] + (1 << bit) - 1
-        _count_above(ranks, trial, count)
+            trial[i] = kth[i] + step - 1
+        _count_above(ranks, n, trial, count)
         for i in range(STRIP):
-            kth[i] += (count[i] >= k) << bit
-    _count_above(ranks, kth, count)
-    for i in range(STRIP):
-        count[i] = min(k, len(ranks)) - count[i]
-    return kth, count
+            kth[i] += step if count[i] >= k else 0
+    _count_above(ranks, n, kth, count)
 
 
-@jit(error_model="numpy")
-def mean_of_neighbours(
-    centred: np.ndarray,
-    rows: np.ndarray,
-    similarities: np.ndarray,
-    ranks: np.ndarray,
-    kth: np.ndarray,
-    places: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Σ sim · centred rating / Σ sim, for one user and a strip of items; 0 with no neighbour.
-
-    Rated items above the k-th rank are neighbours. Those at it fill the places, earliest first.
-    """
-    totals, weights = np.zeros(STRIP), np.zeros(STRIP)
-    for batch in range(len(ranks) // 4):
-        j = 4 * batch
-        row = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
-        rating = centred[j], centred[j + 1], centred[j + 2], centred[j + 3]
-        for i in range(STRIP):
-            total, weight, left, bar = totals[i], weights[i], places[i], kth[i]
-            for step in range(4):
-                rank, similarity = ranks[j + step, i], similarities[row[step], i]
-                fills = (rank == bar) & (left > 0)
-                left -= fills
-                similarity = similarity if fills | (rank > bar) else 0.0
-                total += similarity * rating[step]
-                weight += similarity
-            totals[i], weights[i], places[i] = total, weight, left
-    for i in range(STRIP):
-        out[i] = totals[i] / weights[i] if weights[i] > 0 else 0.0
-
-
-@jit()
-def _neighbour_offsets(
+@jit(error_model="numpy", fastmath={"contract"})
+def _predict(
     users: np.ndarray,
     profiles: Rows,
-    means: np.ndarray,
     k: int,
     rows: np.ndarray,
+    means: np.ndarray,
+    row_means: np.ndarray,
     similarities: np.ndarray,
     ranks: np.ndarray,
 ) -> np.ndarray:
-    offsets = np.zeros((len(users), STRIP))
+    """Users × STRIP predictions.
+
+    Rated items above the k-th rank are neighbours. Those at it fill the places, earliest first.
+    """
+    scores, narrow = np.empty((len(users), STRIP)), ranks.dtype.type
     own_ranks = np.empty((len(ranks) + BATCH, STRIP), ranks.dtype)
-    own_rows, centred = np.zeros(len(own_ranks), np.uint32), np.zeros(len(own_ranks))
-    bits = int(np.log2(max(ranks.max(), 1))) + 1
-    for place, u in enumerate(users):
+    own, ratings = np.empty(len(own_ranks), np.uint32), np.zeros(len(own_ranks))
+    kth = np.empty(STRIP, ranks.dtype)
+    taken, scratch = np.empty_like(kth), np.empty_like(kth)
+    totals, weights = np.empty(STRIP), np.empty(STRIP)
+    bits, places = int(np.log2(max(ranks.max(), 1))) + 1, narrow(k)
+    for at, u in enumerate(users):
         if u < 0:
             continue
-        n = 0
-        for entry in range(profiles.starts[u], profiles.starts[u + 1]):
-            j = profiles.columns[entry]
-            row = rows[j]
-            if row >= 0:
-                own_rows[n], centred[n] = row, profiles.values[entry] - means[j]
-                for i in range(STRIP):
-                    own_ranks[n, i] = ranks[row, i]
-                n += 1
-        own = own_ranks[: n + -n % BATCH]
-        own[n:] = -1  # pads the last batch with rows that are never neighbours
-        kth, places = kth_best_rank(own, k, bits)
-        mean_of_neighbours(centred, own_rows, similarities, own, kth, places, offsets[place])
-    return offsets
+        n = gather_profile(profiles, u, rows, own, ratings)
+        for j in range(n):
+            ratings[j] -= row_means[own[j]]
+        for batch in range(n // 4):  # One row at a time would be copied number by number.
+            j = 4 * batch
+            four = own[j], own[j + 1], own[j + 2], own[j + 3]
+            for i in range(STRIP):
+                for step in range(4):
+                    own_ranks[j + step, i] = ranks[four[step], i]
+        kth_best_rank(own_ranks, n, places, bits, kth, taken, scratch)
+        totals[:] = weights[:] = 0
+        for batch in range(n // 4):
+            j = 4 * batch
+            four = own[j], own[j + 1], own[j + 2], own[j + 3]
+            centred = ratings[j], ratings[j + 1], ratings[j + 2], ratings[j + 3]
+            for i in range(STRIP):
+                total, weight, count, bar = totals[i], weights[i], taken[i], kth[i]
+                for step in range(4):
+                    rank, similarity = own_ranks[j + step, i], similarities[four[step], i]
+                    fills = (rank == bar) & (count < places)
+                    count = narrow(count + fills)
+                    similarity = similarity if fills | (rank > bar) else 0.0
+                    total += similarity * centred[step]
+                    weight += similarity
+                totals[i], weights[i], taken[i] = total, weight, count
+        for i in range(STRIP):
+            scores[at, i] = means[i] + (totals[i] / weights[i] if weights[i] > 0 else 0.0)
+    return scores
 
 
 @named("ItemKNN")
@@ -185,7 +185,7 @@ class ItemKNN(ItemPairModel):
             self._measure(training, baseline_residuals(training), SHRUNK_COSINE)
 
     def _arrange(self, table: np.ndarray) -> tuple:
-        positive = np.maximum(table, 0, out=table)
+        positive = np.fmax(table, 0, out=table)
         ranks = np.zeros(table.shape, np.int16 if table.shape[1] <= MOST_SHORT_RANKS else np.int32)
         for similarities, own_ranks in zip(positive, ranks, strict=True):
             alike = np.flatnonzero(similarities > 0)  # Most are 0, and those are slow to sort.
@@ -195,7 +195,6 @@ class ItemKNN(ItemPairModel):
     def _score_strip(
         self, users: np.ndarray, items: slice, rows: np.ndarray, arrays: tuple
     ) -> np.ndarray:
-        means = self._means
-        scores = _neighbour_offsets(users, self.training.profiles, means, self.k, rows, *arrays)
-        scores[:, : len(means[items])] += means[items]
-        return scores
+        means, row_means = np.resize(self._means[items], STRIP), np.append(0, self._means[rows > 0])
+        k = min(self.k, len(row_means))
+        return _predict(users, self.training.profiles, k, rows, means, row_means, *arrays)

@@ -5,7 +5,7 @@ small enough to stay in the processor's cache while every user is scored against
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from popbias.compute.jit import jit
 from popbias.recommenders.base import Recommender
 from popbias.recommenders.training import Rows, Training, group_rows
 
-STRIP = 64
+# Taking a batch of rated items at each step keeps the running sums in the processor's registers.
+STRIP, BATCH = 64, 8
 KEPT_BYTES = 2**30
+_USERS_AT_ONCE = 16_384
 PEARSON, SHRUNK_COSINE, DEVIATION = range(3)
 
 
@@ -54,7 +56,7 @@ def measure_pairs(
     by_user: Rows, by_item: Rows, first: int, last: int, related: np.ndarray, measure: int
 ) -> np.ndarray:
     """STRIP × related: the measure between each item from `first` up to `last`, and each other."""
-    table = np.zeros((STRIP, len(related)))
+    table = np.full((STRIP, len(related)), np.nan)
     sums = np.empty((len(by_item.starts) - 1, 6))
     for j in related:
         sums[j] = 0
@@ -87,6 +89,22 @@ def measure_pairs(
     return table
 
 
+@jit(forceinline=True)
+def gather_profile(
+    profiles: Rows, user: int, rows: np.ndarray, own_rows: np.ndarray, own_values: np.ndarray
+) -> int:
+    """List the user's items that have a row in a strip, and fill the last batch with row 0."""
+    starts, columns, values = profiles
+    n = 0
+    for entry in range(np.uint64(starts[user]), np.uint64(starts[user + 1])):
+        own_rows[n], own_values[n] = rows[columns[entry]], values[entry]
+        n += own_rows[n] > 0
+    while n % BATCH:
+        own_rows[n] = 0
+        n += 1
+    return n
+
+
 class ItemPairModel(Recommender):
     """A rating predictor built on a table of item pairs.
 
@@ -106,13 +124,16 @@ class ItemPairModel(Recommender):
         self._kept = list(self._strips()) if 10 * self._n_items**2 <= KEPT_BYTES else None
 
     def _strips(self) -> Iterator[tuple[slice, np.ndarray, tuple]]:
-        """Each strip's items, the row that every item has in it (-1 for none), and its arrays."""
+        """Each strip's items, the row that every item has in it, and its arrays. Row 0 is blank."""
         for first in range(0, self._n_items, STRIP):
             span = (self._by_user, self._by_item, first, min(first + STRIP, self._n_items))
             related = _related_items(*span)
-            rows = np.full(self._n_items, -1, np.int32)
-            rows[related] = np.arange(len(related))
-            yield slice(*span[2:]), rows, self._arrange(measure_pairs(*span, related, self._kind))
+            table = measure_pairs(*span, related, self._kind)
+            counts = (~np.isnan(table) if self._kind == DEVIATION else table > 0).any(axis=0)
+            rows = np.zeros(self._n_items, np.uint32)
+            rows[related[counts]] = np.arange(1, counts.sum() + 1)
+            table = np.pad(table[:, counts], ((0, 0), (1, 0)), constant_values=np.nan)
+            yield slice(*span[2:]), rows, self._arrange(table)
 
     @abstractmethod
     def _arrange(self, table: np.ndarray) -> tuple:
@@ -124,19 +145,17 @@ class ItemPairModel(Recommender):
     ) -> np.ndarray:
         """Users × STRIP scores. The rows of unseen users are left unset."""
 
-    def _score_strips(self, users: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        unseen = np.flatnonzero(users < 0)
+    def score_blocks(self, users: np.ndarray) -> Iterator[tuple[slice, slice, np.ndarray]]:
+        """Scores for users given by number, in blocks, each with its rows and columns."""
         for items, rows, arrays in self._kept or self._strips():
-            scores = self._score_strip(users, items, rows, arrays)
-            scores[unseen] = self.training.mean
-            yield items, scores[:, : items.stop - items.start]
+            for first in range(0, len(users), _USERS_AT_ONCE):
+                some = slice(first, first + _USERS_AT_ONCE)
+                scores = self._score_strip(users[some], items, rows, arrays)
+                scores[users[some] < 0] = self.training.mean
+                yield some, items, scores[:, : items.stop - items.start]
 
     def _score(self, users: np.ndarray) -> np.ndarray:
         scores = np.empty((len(users), self._n_items))
-        for items, strip in self._score_strips(users):
-            scores[:, items] = strip
+        for some, items, block in self.score_blocks(users):
+            scores[some, items] = block
         return scores
-
-    def score_strips(self, users: Iterable) -> Iterator[tuple[slice, np.ndarray]]:
-        """The scores of `score`, a few columns at a time, with their place in `training.items`."""
-        return self._score_strips(self._look_up(users)[1])

@@ -4,7 +4,7 @@ import numpy as np
 
 from popbias.compute.jit import jit
 from popbias.recommenders.base import named
-from popbias.recommenders.item_pairs import DEVIATION, STRIP, ItemPairModel
+from popbias.recommenders.item_pairs import BATCH, DEVIATION, STRIP, ItemPairModel, gather_profile
 from popbias.recommenders.training import Rows, Training
 
 
@@ -15,17 +15,20 @@ def slope_one_scores(
     """For a strip of items: the user's mean, plus the mean deviation from the items they rated."""
     scores = np.empty((len(users), STRIP))
     total, count = np.empty(STRIP), np.empty(STRIP)
+    own, ratings = np.empty(len(deviations) + BATCH, np.uint32), np.empty(len(deviations) + BATCH)
     for place, u in enumerate(users):
         if u < 0:
             continue
         total[:] = count[:] = 0
-        for j in profiles.columns[profiles.starts[u] : profiles.starts[u + 1]]:
-            row = rows[j]
-            if row >= 0:
-                for i in range(STRIP):
-                    known = not np.isnan(deviations[row, i])
-                    total[i] += deviations[row, i] if known else 0.0
-                    count[i] += 1.0 if known else 0.0
+        for j in range(0, gather_profile(profiles, u, rows, own, ratings), 4):
+            four = own[j], own[j + 1], own[j + 2], own[j + 3]
+            for i in range(STRIP):
+                summed, counted = total[i], count[i]
+                for step in range(4):
+                    deviation = deviations[four[step], i]
+                    summed += 0.0 if np.isnan(deviation) else deviation
+                    counted += 0.0 if np.isnan(deviation) else 1.0
+                total[i], count[i] = summed, counted
         for i in range(STRIP):
             scores[place, i] = means[u] + total[i] / max(count[i], 1.0)
     return scores

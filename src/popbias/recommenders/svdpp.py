@@ -118,7 +118,7 @@ class SVDpp(Recommender):
 
     def factors(self, users: Iterable, items: pd.Index) -> tuple[np.ndarray, np.ndarray]:
         """A row for each user and for each of these training items; a score is their product."""
-        _, codes = self._look_up(users)
+        _, codes = self.look_up(users)
         return self._users[codes], self._items.T[self.training.items.get_indexer(items)]
 
     def coordinates(self, users: Iterable) -> np.ndarray:
@@ -126,5 +126,5 @@ class SVDpp(Recommender):
 
         Scores are U Vᵀ. With V = QR, Q's columns are orthonormal, so U Rᵀ has the same distances.
         """
-        _, codes = self._look_up(users)
+        _, codes = self.look_up(users)
         return self._users[codes] @ self._axes
