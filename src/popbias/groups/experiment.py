@@ -81,5 +81,6 @@ def _score(fold: Fold, size: int | None, methods: Methods, measures: dict[str, M
     if measures:
         served = map(fold.members(groups).served, lists.swapaxes(0, 1))
         more[list(measures)] = np.array([each.estimates(measures.values())[0] for each in served])
-    members = {name: fold.matrix.users[positions] for name, positions in named.items()}
+    users = fold.matrix.users.to_numpy()
+    members = {name: users[positions] for name, positions in named.items()}
     return Scored(fold.fold, size, members, labels, fold.matrix.items, lists, delta_gap, ndcg, more)

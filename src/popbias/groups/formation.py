@@ -1,6 +1,5 @@
 """Predict&Cluster: groups of users whose predicted ratings are alike (Yalcin and Bilge, 5.2)."""
 
-import warnings
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +14,7 @@ from popbias.data import Dataset
 from popbias.data.matrix import RatingMatrix
 from popbias.data.scale import Scale
 from popbias.errors import PopbiasError
+from popbias.groups.kmeans import k_means
 from popbias.recommenders import SVDpp
 from popbias.settings import GroupSettings
 
@@ -112,16 +112,8 @@ def cluster(rows: Floats, size: int, seed: int, start: str = "plain") -> NDArray
     `plain` start is k-means++; `greedy`, scikit-learn's default, also tries several centres at
     each step, and so favours outliers.
     """
-    from sklearn.cluster import KMeans, kmeans_plusplus  # A second to import; cached runs skip it.
-    from sklearn.exceptions import ConvergenceWarning
-
-    groups = max(1, round(len(rows) / size))
-    trials = 1 if start == "plain" else None
-    # Users with identical rows can leave fewer groups than asked for, which is harmless.
-    warnings.filterwarnings("ignore", "Number of distinct clusters", ConvergenceWarning)
     with one_thread():
-        centres, _ = kmeans_plusplus(rows, groups, random_state=seed, n_local_trials=trials)
-        return KMeans(groups, init=centres, n_init=1).fit_predict(rows)
+        return k_means(rows, max(1, round(len(rows) / size)), seed, greedy=start == "greedy")
 
 
 def members_by_group(groups: pd.DataFrame, users: pd.Index) -> dict[str, Positions]:

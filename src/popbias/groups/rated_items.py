@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -72,9 +73,10 @@ class Gains:
         ]
         return replace(self, ideal=np.vstack(ideal))
 
-    def ndcg(self, members: Positions, items: Positions, lists: Lists) -> Floats:
-        """The members' mean nDCG for each list of positions in `items`; NaN for an empty one."""
-        listed = np.where(lists >= 0, self.of(members, items)[:, lists], 0)
+    def ndcg(self, members: Positions, lists: Lists) -> Floats:
+        """The members' mean nDCG for each list; NaN for an empty one."""
+        items, places = np.unique(lists, return_inverse=True)
+        listed = np.where(lists >= 0, self.of(members, items)[:, places], 0)
         if self.ideal is None:
             best = metrics.best_gains(listed, lists.shape[1])
         else:
@@ -118,6 +120,12 @@ class RatedItems:
         """The ratings whose positions the groups and lists hold."""
         return self.gains.matrix
 
+    @cached_property
+    def _in_fold(self) -> RatingMatrix:
+        """The ratings of `items`, in their order."""
+        whole = self.matrix
+        return RatingMatrix(whole.users, whole.items[self.items], whole.values[:, self.items])
+
     def cache_key(self) -> Any:
         """What decides the lists."""
         usual = {name: GroupSettings.model_fields[name].default for name in _JUDGING}
@@ -128,22 +136,23 @@ class RatedItems:
         scale = self.gains.scale
         ties = seeds.generator(self.settings.seed, "ties", self.fold, size or 0)
         for members in self.groupings[size].values():
-            items = ties.permutation(self.items)
-            ratings = scale.shifted(self.matrix.dense(members)[:, items])
+            ratings, order = self._in_fold.dense(members), ties.permutation(len(self.items))
+            raters = (~np.isnan(ratings)).sum(axis=0)
+            order = order[raters[order] > 0]
+            ratings = scale.shifted(ratings[:, order])
             if self.settings.rating_unit == "out of 5":
                 ratings = np.round(ratings * MODEL_TOP / scale.shifted(scale.high), 9)
-            raters = (~np.isnan(ratings)).sum(axis=0)
-            yield Offer(items[raters > 0], ratings[:, raters > 0], raters[raters > 0])
+            yield Offer(self.items[order], ratings, raters[order])
 
     def measure(self, groups: Sequence[Positions], lists: Lists) -> tuple[Floats, Floats]:
         """ΔGAP and nDCG, each groups × methods, from lists that are groups × methods × length."""
         delta_gap, ndcg = np.empty((2, *lists.shape[:2]))
         in_fold = np.full(len(self.matrix.items) + 1, -1)  # The padding, −1, stays.
         in_fold[self.items] = np.arange(len(self.items))
-        for group, (members, own) in enumerate(zip(groups, in_fold[lists], strict=True)):
-            rated = ~np.isnan(self.matrix.dense(members)[:, self.items])
-            delta_gap[group] = group_delta_gap(own, rated)
-            ndcg[group] = self.gains.ndcg(members, self.items, own)
+        for group, (members, own) in enumerate(zip(groups, lists, strict=True)):
+            rated = ~np.isnan(self._in_fold.dense(members))
+            delta_gap[group] = group_delta_gap(in_fold[own], rated)
+            ndcg[group] = self.gains.ndcg(members, own)
         return delta_gap, ndcg
 
     def members(self, groups: Sequence[Positions]) -> Members:

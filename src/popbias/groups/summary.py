@@ -21,7 +21,7 @@ class Scored(NamedTuple):
 
     fold: int
     size: int | None
-    members: dict[str, pd.Index]
+    members: dict[str, NDArray[np.object_]]
     methods: pd.DataFrame
     items: pd.Index
     lists: Lists
