@@ -113,8 +113,10 @@ def run(chapter: str, given: dict[str, str], out: Path, environment: dict[str, s
     self-contained page, the table as CSV and LaTeX, each figure as PDF and the run's provenance
     are written to DIR. Only this chapter's own earlier output is ever replaced.
     """
+    from popbias.publish.launch import warm_up
+
     found = find_chapter(chapter)
-    values = found.parse(given)
+    values = found.parse(given, meanwhile=lambda: warm_up([found.path]))
 
     from popbias.publish.run import run
 

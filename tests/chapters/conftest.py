@@ -7,6 +7,7 @@ import pytest
 
 from popbias.publish.chapters import find_chapter
 from popbias.publish.execute import execute
+from popbias.publish.launch import warm_up
 from popbias.publish.page import page_html
 
 AWKWARD = ["<b>x</b>", "$a$", "=1+1"]
@@ -26,6 +27,7 @@ def run_chapter(tmp_path):
 
     def run(name, environment=None, **values):
         chapter = find_chapter(name)
+        warm_up([find_chapter("groups/table_09").path])
         execution = execute(chapter, values, tmp_path, environment or {})
         assert execution.failure is None, execution.failure.message
         outputs = [each for cell in execution.notebook.cells for each in cell.get("outputs", [])]

@@ -54,7 +54,7 @@ class Gains:
             return gains.with_ideal(catalogue)
         return gains
 
-    def of(self, users: Positions, items: Positions, kind: str | None = None) -> Floats:
+    def of(self, users: Positions, items: Positions | Lists, kind: str | None = None) -> Floats:
         """Users × items: the clipped prediction or, for kind `rating`, a rating if there is one."""
         predicted = self.user_factors[users] @ self.item_factors[items].T
         predicted = predicted.clip(*self.scale.model_range)

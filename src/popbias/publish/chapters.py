@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from os.path import expanduser, isfile
@@ -57,19 +57,26 @@ class Chapter:
     def defaults(self) -> dict[str, Any]:
         return {parameter.name: parameter.default for parameter in self.parameters}
 
-    def parse(self, given: dict[str, str]) -> dict[str, Any]:
-        """The values of parameters as typed at the command line, or a refusal."""
+    def parse(
+        self, given: dict[str, str], meanwhile: Callable[[], object] = tuple
+    ) -> dict[str, Any]:
+        """The values of parameters as typed at the command line, or a refusal.
+
+        `meanwhile` is called once the quick checks are passed, before those against the data.
+        """
         from popbias.settings.parameters import STUDIES, Request, typed_values
 
         values = typed_values(given, self.defaults, self.study)
         # Checking imports any `module:name`, so the user's own code may fail here.
         with explained():
-            if self.study in STUDIES:
-                request = Request.of(STUDIES[self.study], self.defaults | values)
-                if (name := self.dataset or request.inputs.dataset) and not request.is_default:
-                    from popbias.runs.preparation import prepare  # Slow to import.
+            kind = STUDIES.get(self.study)
+            request = Request.of(kind, self.defaults | values) if kind else None
+            meanwhile()
+            name = request and (self.dataset or request.inputs.dataset)
+            if request and name and not request.is_default:
+                from popbias.runs.preparation import prepare  # Slow to import.
 
-                    prepare(request, name)
+                prepare(request, name)
         return values
 
     def named_files(self, values: Mapping[str, Any], folder: Path) -> list[Path]:

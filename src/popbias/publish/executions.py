@@ -18,6 +18,7 @@ from popbias.output.files import write_whole
 from popbias.publish.chapters import Chapter, texts
 from popbias.publish.execute import Execution, execute, read_notebook
 from popbias.publish.files import digest, read_files
+from popbias.publish.launch import warm_up
 from popbias.publish.watch import stamp, unchanged
 
 USED = "used.jsonl"
@@ -66,6 +67,8 @@ class Executions:
                 stale[chapter] = key
         tqdm.write(f"Chapters: {len(stale)} to execute, {len(done)} up to date.")
 
+        if stale:
+            warm_up(chapter.path for chapter in stale)
         parallel = Parallel(
             jobs, backend="threading", batch_size=1, return_as="generator_unordered"
         )

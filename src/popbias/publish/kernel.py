@@ -1,31 +1,46 @@
 """A private kernel of this very Python."""
 
 import atexit
+import multiprocessing
 import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import zmq
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.provisioning import LocalProvisioner
 
-LAUNCH = """
-import gc, sys
-# Most of a short run is imports, and at its default pace the garbage collector slows them down.
-gc.set_threshold(100_000)
-# As in ipykernel's own launcher, the user's folder must not shadow a module while it starts.
-sys.path[:] = filter(None, sys.path)
-from popbias.publish.watch import watch
-watch()
-from ipykernel.kernelapp import IPKernelApp
-IPKernelApp.launch_instance()
-# ipykernel would close the sockets under this thread, which then prints a traceback.
-IPKernelApp.instance().control_thread.join(1)
-# Spares the collector's last pass, which takes over half a second.
-gc.freeze()
-"""
+from popbias.publish.launch import CAN_FORK, INLINE, serve_forked
+
+LAUNCH = "import sys; from popbias.publish.launch import serve; serve(*sys.argv[1:])"
+
+
+class _Forking(LocalProvisioner):
+    """Gives jupyter_client a fork in the place of its usual new process."""
+
+    process: Any = None
+
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+        arguments = cmd[cmd.index(LAUNCH) + 1 :], options["env"], os.path.abspath(options["cwd"])
+        fork = multiprocessing.get_context("forkserver").Process(
+            target=serve_forked, args=arguments
+        )
+        fork.start()
+        self.pid = self.pgid = fork.pid
+        self.process = SimpleNamespace(
+            poll=lambda: fork.exitcode,
+            wait=fork.join,
+            kill=fork.kill,
+            send_signal=lambda _: fork.kill(),
+            stdin=None,
+            stdout=None,
+            stderr=None,
+        )
+        return self.connection_info
 
 
 def kernel_manager(private: Path, environment: Mapping[str, str]) -> type[AsyncKernelManager]:
@@ -34,12 +49,14 @@ def kernel_manager(private: Path, environment: Mapping[str, str]) -> type[AsyncK
     class ThisPython(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
             super().__init__(**options, **_connection(private))
+            if CAN_FORK:
+                self.provisioner = _Forking(kernel_spec=self.kernel_spec, parent=self)
 
         @property
         def kernel_spec(self) -> KernelSpec:
             """Installed kernelspecs are ignored: they may belong to other environments."""
             return KernelSpec(
-                argv=[sys.executable, "-c", LAUNCH, "-f", "{connection_file}"],
+                argv=[sys.executable, "-P", "-c", LAUNCH, "-f", "{connection_file}"],
                 language="python",
                 metadata={"supported_encryption": ["curve"]},
             )
@@ -88,5 +105,4 @@ def _variables(private: Path, extra: Mapping[str, str]) -> dict[str, str]:
         for name in ("POPBIAS_DATA", "POPBIAS_CACHE")
         if os.environ.get(name)
     }
-    inline = "module://matplotlib_inline.backend_inline"
-    return {**os.environ, **folders, "IPYTHONDIR": str(private), "MPLBACKEND": inline, **extra}
+    return {**os.environ, **folders, **INLINE, "IPYTHONDIR": str(private), **extra}

@@ -15,6 +15,7 @@ from popbias.output.spreadsheet import csv_text
 from popbias.publish.chapters import Chapter, as_typed
 from popbias.publish.destination import Destination
 from popbias.publish.files import digest
+from popbias.publish.launch import warm_up
 from popbias.publish.run import run
 
 Point = dict[str, Any]
@@ -42,6 +43,7 @@ def sweep(
             return index, error
         return index, result["csv"] if result else PopbiasError("It has no table to gather.")
 
+    warm_up([chapter.path])
     tables: dict[int, str] = {}
     failures = []
     parallel = Parallel(jobs, backend="threading", batch_size=1, return_as="generator_unordered")

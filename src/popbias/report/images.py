@@ -18,7 +18,11 @@ def show_figure(figure: Any, caption: str, alt: str) -> None:
     figure = figure.figure
     # Or else the notebook would show it again at the end of the cell.
     pyplot.close(figure)
-    svg = _saved(figure, "svg", Date=None)
+    # Measured once: asking each format for a "tight" box would draw the figure twice for each.
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+    box = figure.get_tightbbox().padded(0.1)
+    svg = _saved(figure, box, "svg", Date=None)
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     output = {
         "image/svg+xml": svg.decode(),
@@ -33,12 +37,12 @@ def show_figure(figure: Any, caption: str, alt: str) -> None:
     if os.environ.get("POPBIAS_PDF"):
         # Publishers refuse matplotlib's usual Type 3 fonts.
         with pyplot.rc_context({"pdf.fonttype": 42}):
-            pdf = _saved(figure, "pdf", CreationDate=None)
+            pdf = _saved(figure, box, "pdf", CreationDate=None)
         output["application/pdf"] = base64.b64encode(pdf).decode()
     display(output, raw=True, metadata={"image/svg+xml": {"alt": alt}})
 
 
-def _saved(figure: Any, format: str, **metadata: None) -> bytes:
+def _saved(figure: Any, box: Any, format: str, **metadata: None) -> bytes:
     file = io.BytesIO()
-    figure.savefig(file, format=format, bbox_inches="tight", metadata={"Creator": None, **metadata})
+    figure.savefig(file, format=format, bbox_inches=box, metadata={"Creator": None, **metadata})
     return file.getvalue()

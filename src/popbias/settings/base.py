@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Checked(BaseModel):
     """Frozen parameters that reject unknown names. `INPUTS` are the files that go with them."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     INPUTS: ClassVar[tuple[str, ...]] = ()
     # The tables that `export` writes.
     EXPORTS: ClassVar[tuple[str, ...]] = ()
