@@ -13,7 +13,8 @@ from popbias.calibration.splits import Split
 from popbias.calibration.summary import PAPER_MEASURES, REVERSED, UNCALIBRATED, CalibrationResults
 from popbias.compute.cache import cached
 from popbias.compute.parallel import run_jobs
-from popbias.data import Dataset, require_same_ids
+from popbias.data import Dataset
+from popbias.data.ids import require_apart, require_same_ids
 from popbias.data.matrix import list_columns
 from popbias.errors import PopbiasError
 from popbias.metrics.distributions import SEGMENTS
@@ -44,7 +45,9 @@ def run_experiment(
         raise PopbiasError("recommenders is empty: name one or more, or give a file of scores.")
     if test is not None:
         settings = settings.replace(repeats=1)
-        _check_split(dataset, test, scores or {})
+        for name, table in {"the test ratings": test.ratings, **(scores or {})}.items():
+            require_same_ids(table, dataset.ratings, name)
+        require_apart(test.ratings, dataset.ratings, "the test ratings")
     elif scores:
         raise PopbiasError("scores needs the test ratings that the model did not see, as test.")
     settings.check_methods()
@@ -53,17 +56,6 @@ def run_experiment(
     settings = settings.replace(knn_neighbours=settings.neighbours_on(dataset))
     experiment = _experiment.__wrapped__ if details else _experiment  # type: ignore[attr-defined]
     return experiment(dataset, settings, test, scores or None, details)
-
-
-def _check_split(dataset: Dataset, test: Dataset, scores: dict[str, pd.DataFrame]) -> None:
-    for name, table in {"the test ratings": test.ratings, **scores}.items():
-        require_same_ids(table, dataset.ratings, name)
-    if len(shared := dataset.ratings.merge(test.ratings, on=["user", "item"])):
-        raise PopbiasError(
-            f"{len(shared):,} pairs are in both the training and the test ratings, such as user "
-            f"{shared['user'][0]!r} with item {shared['item'][0]!r}. Give only the training part "
-            "as dataset."
-        )
 
 
 @cached
@@ -88,28 +80,28 @@ def _experiment(
     if isinstance(switch := usable.get("Personalized"), Switch):
         usable[REVERSED] = switch.reversed()
     measures = metrics.resolve([*PAPER_MEASURES, *settings.measures])
-    jobs = [
-        (dataset, settings, repeat, test, name, recommender, usable, measures, details)
-        for name, recommender in recommenders.items()
-        for repeat in range(settings.repeats)
-    ]
-    done = run_jobs(_run_job, jobs, "Recommenders × repeats")
+    # A repeat's jobs share its split, which is let go when they are done.
+    splits = (Split(dataset, settings, repeat, test) for repeat in range(settings.repeats))
+    jobs = (
+        (split, *named, usable, measures, details)
+        for split in splits
+        for named in recommenders.items()
+    )
+    count = len(recommenders)
+    done = run_jobs(_run_job, jobs, "Recommenders × repeats", count * settings.repeats)
+    done = [tables for first in range(count) for tables in done[first::count]]
     return CalibrationResults.gather(done, left_out, settings.average)
 
 
 def _run_job(
-    dataset: Dataset,
-    settings: CalibrationSettings,
-    repeat: int,
-    test: Dataset | None,
+    split: Split,
     name: str,
     recommender: Any,
     calibrations: dict[str, Method],
     measures: dict[str, Measure],
     details: bool,
 ) -> dict[str, pd.DataFrame]:
-    split = Split(dataset, settings, repeat, test)
-    candidates = split.candidates(recommender)
+    settings, repeat, candidates = split.settings, split.repeat, split.candidates(recommender)
     tastes = split.yardstick.tastes
 
     @cache

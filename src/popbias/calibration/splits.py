@@ -64,45 +64,46 @@ class Split:
 
     def candidates(self, recommender: Any) -> Candidates:
         """Each user's best unrated items, from a name, a class, a model or a table of scores."""
+        best, are_ratings = self.scored(recommender)
+        return best if are_ratings else unit_free(best)
+
+    def scored(self, recommender: Any) -> tuple[Candidates, bool]:
+        """The same with the recommender's own scores, and whether those are predicted ratings."""
         needed = ("seed", "candidates", "clip_scores", "knn_similarity", "tie_order")
         neighbours = self.settings.neighbours_on(self.dataset)
         return _candidates(self, self.settings.only(*needed), neighbours, recommender)
 
     def counts(self, candidates: Candidates) -> dict[str, int]:
-        """Who took part, who was left out, and whose uncalibrated list is all one tied score."""
-        tastes, top_n = self.yardstick.tastes, self.settings.top_n
+        """Who took part, and who was left out."""
+        tastes = self.yardstick.tastes
         tested = self.parts[1]["user"].drop_duplicates()
         blockbuster, niche, diverse = np.bincount(tastes.segments, minlength=3)
-        scores = candidates.scores
         return {
             "users": len(tastes.train.users),
-            "without_training": int((~tested.isin(tastes.train.users)).sum()),
+            "without_training": int((tastes.train.users.get_indexer(tested) < 0).sum()),
             "without_relevant": int((self.yardstick.relevant_counts == 0).sum()),
             "without_candidates": int((candidates.codes[:, 0] < 0).sum()),
             "blockbuster": blockbuster,
             "niche": niche,
             "diverse": diverse,
-            "prefer_head": int(tastes.prefers_head.sum()),
-            "tied_lists": int((scores[:, 0] == scores[:, top_n - 1]).sum()) if top_n > 1 else 0,
         }
 
 
 @cached
 def _candidates(
     split: Split, settings: SimpleNamespace, neighbours: int, recommender: Any
-) -> Candidates:
+) -> tuple[Candidates, bool]:
     ranking: dict[str, Any] = {
         "size": settings.candidates,
         "seed": seeds.derive(settings.seed, "ties", split.repeat),
         "ties_per_user": settings.tie_order == "per user",
     }
     if isinstance(recommender, pd.DataFrame):
-        return unit_free(Candidates.from_frame(recommender, split.train, **ranking))
+        return Candidates.from_frame(recommender, split.train, **ranking), False
     seed = seeds.derive(settings.seed, "model", split.repeat)
     knn = {"k": neighbours, "similarity": settings.knn_similarity}
     model = create(recommender, seed, {"ItemKNN": knn})
     model.fit(split.train.copy(deep=False))
     predicts_ratings = getattr(model, "predicts_ratings", False)
     clip = split.scale.model_range if predicts_ratings and settings.clip_scores else None
-    candidates = top_candidates(model, split.train, clip=clip, **ranking)
-    return candidates if predicts_ratings else unit_free(candidates)
+    return top_candidates(model, split.train, clip=clip, **ranking), predicts_ratings

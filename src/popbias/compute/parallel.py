@@ -3,8 +3,9 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
@@ -18,28 +19,39 @@ Result = TypeVar("Result")
 
 # A job on the largest data sets holds some gigabytes, so more threads would cost memory first.
 MOST_THREADS = 4
+_IN_A_JOB = ContextVar("in_a_job", default=False)
 
 
 def run_jobs(
-    function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], description: str
+    function: Callable[..., Result],
+    jobs: Iterable[tuple[Any, ...]],
+    description: str,
+    count: int | None = None,
 ) -> list[Result]:
     """`function(*job)` for each job, in order, with a progress bar on long work.
 
     `POPBIAS_SCHEDULER` sends the jobs to that Dask scheduler. `POPBIAS_JOBS` sets the number of
-    local threads.
+    local threads. Jobs from a generator, of which there are `count`, are made as they are needed.
     """
+    if _IN_A_JOB.get():  # The other threads have jobs of their own.
+        return [function(*job) for job in jobs]
+    count = len(jobs) if isinstance(jobs, Sized) else count
     # Each job carries its data inside it. Given arguments, joblib would park the large ones on a
     # single Dask worker, and they would be lost with it.
     calls = (delayed(partial(on_one_thread, function, *job))() for job in jobs)
-    with _workers() as count, one_thread():
-        results = Parallel(count, prefer="threads", batch_size=1, return_as="generator")(calls)
-        return list(tqdm(results, description, len(jobs), leave=False, delay=2))
+    with _workers() as workers, one_thread():
+        results = Parallel(workers, prefer="threads", batch_size=1, return_as="generator")(calls)
+        return list(tqdm(results, description, count, leave=False, delay=2))
 
 
 def on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
     """A job as a worker runs it."""
-    with one_thread():
-        return function(*arguments)
+    before = _IN_A_JOB.set(True)
+    try:
+        with one_thread():
+            return function(*arguments)
+    finally:
+        _IN_A_JOB.reset(before)
 
 
 def one_thread() -> AbstractContextManager[Any]:

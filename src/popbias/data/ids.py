@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from popbias.data.cells import texts
+from popbias.data.reading import counted
 from popbias.errors import PopbiasError
 
 _WHOLE_NUMBER = r"0|[1-9][0-9]{0,17}"
@@ -54,6 +55,16 @@ def require_same_ids(table: pd.DataFrame, train_ratings: pd.DataFrame, what: str
             f"The item ids of {what} seem to be off by one: it has {some(table['item'])}, where "
             f"the ratings have {some(train_ratings['item'])}, and only when shifted do they avoid "
             "what each user has rated. Write them as the ratings do, not as a model's numbers."
+        )
+
+
+def require_apart(test: pd.DataFrame, train_ratings: pd.DataFrame, what: str) -> None:
+    """Refuse held-out ratings that repeat a pair of the training ratings."""
+    if len(shared := test[is_rated(test, train_ratings)]):
+        raise PopbiasError(
+            f"{counted(len(shared), 'pair')} of {what} are in both the training and the test "
+            f"ratings, such as user {shared['user'].iloc[0]!r} with item "
+            f"{shared['item'].iloc[0]!r}. Give only the training part as dataset."
         )
 
 

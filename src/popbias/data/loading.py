@@ -10,7 +10,7 @@ from popbias.data.catalogue import CATALOGUE, name_hint
 from popbias.data.columns import find_layout, layout_in
 from popbias.data.dataset import Dataset, assemble, from_layout, read_extras
 from popbias.data.files import scores_in
-from popbias.data.ids import is_rated, require_same_ids
+from popbias.data.ids import is_rated, require_apart, require_same_ids
 from popbias.data.kinds import LISTS, RATINGS, SCORES, TEST, Columns, chosen_for
 from popbias.data.lists import names_ranks, ranks_as_scores
 from popbias.data.named import prepare
@@ -89,12 +89,7 @@ def load_test(path: Source, train: Dataset, columns: Columns | None = None) -> D
     is_given = "rating" in layout.positions and any(one.scale_given for one in train.readings)
     test = from_layout(layout, layout.sheet.name, train.scale if is_given else None)
     require_same_ids(test.ratings, train.ratings, layout.sheet.source)
-    if len(shared := test.ratings[is_rated(test.ratings, train.ratings)]):
-        raise PopbiasError(
-            f"{counted(len(shared), 'pair')} of {layout.sheet.source} are in both the training and "
-            f"the test ratings, such as user {shared['user'].iloc[0]!r} with item "
-            f"{shared['item'].iloc[0]!r}. Give only the training part as dataset."
-        )
+    require_apart(test.ratings, train.ratings, layout.sheet.source)
     doubt = test.scale_doubt or test.not_stars
     if doubt and not train.is_clicks and not test.ratings["rating"].between(*train.scale).all():
         raise PopbiasError(doubt)

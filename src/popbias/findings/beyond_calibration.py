@@ -9,7 +9,6 @@ import pandas as pd
 from popbias.calibration import footing
 from popbias.calibration.footing import BETTER, CANDIDATES, PUBLISHED
 from popbias.calibration.splits import Split
-from popbias.compute import seeds
 from popbias.compute.arrays import Floats, Lists
 from popbias.compute.cache import cached
 from popbias.compute.parallel import run_jobs
@@ -20,7 +19,7 @@ from popbias.findings.contest import Entrant, Trial
 from popbias.findings.parts import remedy_runs, split_into_parts
 from popbias.metrics import MEASURES
 from popbias.metrics.served import Served
-from popbias.recommenders import Candidates, create, resolve, top_candidates
+from popbias.recommenders import resolve
 from popbias.runs import Run
 from popbias.runs.preparation import Prepared
 from popbias.settings.parameters import Request
@@ -68,18 +67,10 @@ def user_trial(
 ) -> Trial:
     """Fit the recommender on the first of the parts, to be judged on the second."""
     train, held_out = (replace(dataset, ratings=part) for part in parts)
-    split = Split(train, settings.for_users, repeat, own_test=held_out)
-    ranking: dict[str, Any] = {
-        "size": CANDIDATES[BETTER],
-        "seed": seeds.derive(settings.seed, "ties", repeat),
-    }
-    if isinstance(recommender, pd.DataFrame):
-        best, are_ratings = Candidates.from_frame(recommender, split.train, **ranking), False
-    else:
-        model = create(recommender, seeds.derive(settings.seed, "model", repeat))
-        model.fit(split.train.copy(deep=False))
-        best = top_candidates(model, split.train, **ranking)
-        are_ratings = getattr(model, "predicts_ratings", False)
+    split = Split(
+        train, settings.for_users.replace(candidates=CANDIDATES[BETTER]), repeat, held_out
+    )
+    best, are_ratings = split.scored(recommender)
     as_published = footing.first(best, CANDIDATES[PUBLISHED])
     candidates = {
         PUBLISHED: as_published if are_ratings else footing.unit_free(as_published),

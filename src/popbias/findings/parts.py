@@ -48,7 +48,5 @@ def split_into_parts(data: Prepared, settings: RemedySettings, repeat: int) -> t
         train, test = ratings, data.test.ratings
     else:
         train, test = splits.hold_out(ratings, settings.seed, "split", repeat)
-    return splits.hold_out(train, settings.seed, "validation", repeat, VALIDATION_FIT), (
-        train,
-        test,
-    )
+    validation = splits.hold_out(train, settings.seed, "validation", repeat, VALIDATION_FIT)
+    return validation, (train, test)

@@ -32,9 +32,7 @@ def readings_run(paper_dataset: str, seed: int) -> Run:
 
 
 def _errors(dataset: Dataset, reported: GroupSettings, paper_dataset: str) -> pd.DataFrame:
-    from popbias.groups import (
-        run_experiment,
-    )  # It loads numba, which a recorded run can do without.
+    from popbias.groups import run_experiment  # A recorded run can do without numba.
 
     readings = [
         reported.replace(ideal_list=ideal, judge_rate=rate)

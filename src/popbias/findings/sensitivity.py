@@ -1,7 +1,7 @@
 """Change each open choice alone, and measure how far the results move."""
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Mapping
+from itertools import chain, zip_longest
 from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
@@ -11,6 +11,7 @@ from popbias import calibration, groups
 from popbias.calibration.splits import Split
 from popbias.calibration.summary import over_repeats
 from popbias.compute.cache import cached
+from popbias.compute.parallel import run_jobs
 from popbias.data import Dataset
 from popbias.runs import Run, make_run
 from popbias.settings import CalibrationSettings, GroupSettings
@@ -75,15 +76,16 @@ def _study(dataset: Dataset, given: StudySettings) -> dict[str, pd.DataFrame]:
     by_user = CalibrationSettings(
         protocol="reported", tradeoffs=TRADEOFFS, repeats=1, **dict(given)
     )
-    tables, moves = {}, []
+    papers: dict[str, Any] = {"groups": by_group, "calibration": by_user}
     if by_group.sees_clicks(dataset):
         by_user = by_user.replace(recommenders=CLICK_RECOMMENDERS)
-    else:
-        moves = _moves("groups", by_group, cache(lambda s: groups.run_experiment(dataset, s).table))
-        tables["erp_mul"] = _erp_mul(dataset, by_group)
-    moves += _moves(
-        "calibration", by_user, cache(lambda s: calibration.run_experiment(dataset, s).curves)
-    )
+        papers = {"calibration": by_user}
+    # Taken in turn from the two papers, since the groups' runs are mostly Python and hold its lock.
+    variants = list(filter(None, chain(*zip_longest(*map(_variants, papers.values())))))
+    done = run_jobs(_table, [(dataset, variant) for variant in variants], "Choices")
+    by_variant = dict(zip(variants, done, strict=True))
+    moves = [row for named in papers.items() for row in _moves(*named, by_variant)]
+    tables = {"erp_mul": _erp_mul(dataset, by_group)} if "groups" in papers else {}
     results = calibration.run_experiment(dataset, by_user)
     both_ways = pd.concat([results.curves, over_repeats(results.reversed_runs, results.average)])
     at_full = both_ways.query("tradeoff == 1").drop(columns=["recommender", "tradeoff"])
@@ -94,14 +96,29 @@ def _study(dataset: Dataset, given: StudySettings) -> dict[str, pd.DataFrame]:
     }
 
 
-def _moves(paper: str, settings: Any, run: Callable[[Any], pd.DataFrame]) -> list[dict[str, Any]]:
+def _before_and_after(settings: Any, choice: str, value: Any) -> tuple[Any, Any]:
+    # One split is enough for the rest, but it has no mean or median to choose between.
+    start = settings.replace(repeats=3) if choice == "average" else settings
+    return start, start.replace(**{choice: value})
+
+
+def _variants(settings: Any) -> list[Any]:
+    pairs = (_before_and_after(settings, *change) for change in single_changes(settings))
+    return list(dict.fromkeys(chain(*pairs)))
+
+
+def _table(dataset: Dataset, settings: Any) -> pd.DataFrame:
+    if isinstance(settings, GroupSettings):
+        return groups.run_experiment(dataset, settings).table
+    return calibration.run_experiment(dataset, settings).curves
+
+
+def _moves(paper: str, settings: Any, tables: Mapping[Any, pd.DataFrame]) -> list[dict[str, Any]]:
     """For each change and measure, the mean absolute change in the method that moves most."""
     measures, rows = MEASURES[paper], []
     method = "method" if paper == "groups" else "calibration"
     for choice, value in single_changes(settings):
-        # One split is enough for the rest, but it has no mean or median to choose between.
-        start = settings.replace(repeats=3) if choice == "average" else settings
-        baseline, changed = run(start), run(start.replace(**{choice: value}))
+        baseline, changed = (tables[one] for one in _before_and_after(settings, choice, value))
         keys = baseline.filter(["aggregation", "recommender", method, "group_size", "tradeoff"])
         changed = keys.merge(changed, how="left")
         # A mean over all the cells would hide a choice that touches only one method.
