@@ -190,7 +190,7 @@ class ItemKNN(ItemPairModel):
         for similarities, own_ranks in zip(positive, ranks, strict=True):
             alike = np.flatnonzero(similarities > 0)  # Most are 0, and those are slow to sort.
             _fill_ranks(similarities, alike[similarities[alike].argsort()], own_ranks)
-        return np.ascontiguousarray(positive.T), np.ascontiguousarray(ranks.T)
+        return positive, ranks
 
     def _score_strip(
         self, users: np.ndarray, items: slice, rows: np.ndarray, arrays: tuple

@@ -48,9 +48,6 @@ class SlopeOne(ItemPairModel):
         self._means = np.bincount(users, training.ratings) / np.bincount(users)
         self._measure(training, training.profiles.values, DEVIATION)
 
-    def _arrange(self, table: np.ndarray) -> tuple:
-        return (np.ascontiguousarray(table.T),)
-
     def _score_strip(
         self, users: np.ndarray, items: slice, rows: np.ndarray, arrays: tuple
     ) -> np.ndarray:
