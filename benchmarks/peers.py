@@ -1,4 +1,4 @@
-"""Times us against Surprise, Cornac, LensKit, grouprec and NumPy on MovieLens 100K.
+"""Times us against Surprise, Cornac, LensKit, grouprec, scikit-learn and NumPy.
 
     python benchmarks/peers.py [--lenskit-python PATH]
 
@@ -19,14 +19,17 @@ from pathlib import Path
 import cornac
 import numpy as np
 import surprise
+import synthetic
 from grouprec.aggregators.fairness import GFARAggregator
 from numpy_greedy import greedy_seconds
+from sklearn.cluster import KMeans, kmeans_plusplus
 from threadpoolctl import threadpool_limits
 from timing import save, seconds
 
 from popbias.data import load
 from popbias.groups import gfar
 from popbias.groups.held_out import HeldOut
+from popbias.groups.kmeans import k_means
 from popbias.recommenders import SVDpp, build, top_candidates
 from popbias.settings import GroupSettings
 
@@ -198,6 +201,25 @@ def against_grouprec():
     yield row(work, peer, seconds(theirs, REPEATS), seconds(ours, REPEATS), 2)
 
 
+def against_scikit_learn(users):
+    """The clusters of the paper's three group sizes."""
+    ratings = synthetic.ratings(users, 3706, 1_000_000 * users // 6040)
+    rows = SVDpp(random_state=0).fit(ratings).coordinates(ratings["user"].unique())
+    counts, found = [round(users / size) for size in (10, 50, 100)], {}
+
+    def ours():
+        found["ours"] = [k_means(rows, count, seed=0) for count in counts]
+
+    def theirs():
+        starts = (kmeans_plusplus(rows, k, random_state=0, n_local_trials=1)[0] for k in counts)
+        found["theirs"] = [KMeans(len(c), init=c, n_init=1).fit_predict(rows) for c in starts]
+
+    times = seconds(theirs), seconds(ours)
+    assert np.array_equal(found["ours"], found["theirs"])
+    peer = f"scikit-learn {version('scikit-learn')}"
+    yield row(f"k-means for {users:,} invented users", peer, *times, 2)
+
+
 def compile_rows(scratch):
     for work in ("Compile, once after installing", "Load the compiled code, once in each process"):
         taken = float(run([sys.executable, "-c", COMPILE], NUMBA_CACHE_DIR=str(scratch / "numba")))
@@ -219,6 +241,8 @@ def main():
             *against_cornac_and_lenskit(ratings, ours, arguments.lenskit_python, Path(scratch)),
             *against_numpy(),
             *against_grouprec(),
+            *against_scikit_learn(6040),
+            *against_scikit_learn(60_400),
             *compile_rows(Path(scratch)),
         ]
     save("peers", rows)
