@@ -38,6 +38,7 @@ class Book:
     def __init__(self, root):
         self.root = root
         self.environment = {}
+        self.program = [sys.executable, "-m", "popbias"]
         (root / "data" / "published").mkdir(parents=True)
         shutil.copy(bundled_book() / "_config.yml", root)
         shutil.copytree(bundled_book() / "book" / "_static", root / "book" / "_static")
@@ -70,7 +71,7 @@ class Book:
 
     def start(self, *arguments):
         return subprocess.Popen(
-            [sys.executable, "-m", "popbias", *arguments],
+            [*self.program, *arguments],
             cwd=self.root,
             env=os.environ | self.environment,
             stdout=subprocess.PIPE,

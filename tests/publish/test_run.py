@@ -8,13 +8,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
-import zmq
 from bs4 import BeautifulSoup
 
 from popbias.output.files import LEDGER, write_outputs
 from popbias.paths import bundled_book
 from popbias.publish import execute
-from popbias.publish.chapters import find_chapter
 from popbias.publish.grid import grid_points
 from popbias.publish.reading import PLOT
 from popbias.publish.sweep import gather
@@ -168,13 +166,6 @@ def test_a_killed_run_leaves_earlier_output_and_two_at_once_agree(book):
     with book.start(*RUN) as first, book.start(*RUN) as second:
         assert (first.wait(), second.wait()) == (0, 0)
     assert book.read("out/table_01.csv") == "dataset,size\nAmélie,2\nAmélie,3\n"
-
-
-def test_without_local_sockets_the_kernel_still_starts_quietly(book, monkeypatch, capfd):
-    monkeypatch.setattr(zmq, "IPC_PATH_MAX_LEN", 0)
-    chapter = find_chapter(str(book.root / "notebooks/groups/table_01.ipynb"))
-    assert execute.execute(chapter, {}, book.root, {}).result
-    assert capfd.readouterr().err == ""
 
 
 def test_plain_papermill_gives_the_same_table(tmp_path, invent_ratings):

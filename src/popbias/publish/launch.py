@@ -57,7 +57,7 @@ def serve_forked(arguments: list[str], environment: Mapping[str, str], folder: s
     np.random.seed()
     multiprocessing.set_start_method(None, force=True)
     Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
-    serve(*arguments)
+    serve(*arguments, f"--IPKernelApp.parent_handle={os.getppid()}")
     atexit._run_exitfuncs()  # IPython's closes the files that a cell left open.
 
 
