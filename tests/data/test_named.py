@@ -1,12 +1,14 @@
 """Each named data set's preparation, on invented files in its format."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.io import savemat
 
-from popbias.data import CATALOGUE, STAND_INS, load, paper_counts, stamp, status
+from popbias.data import CATALOGUE, STAND_INS, load, paper_counts, stamp
+from popbias.data.command import answer
 from popbias.data.named import LASTFM_GENRES
 from popbias.errors import DataUnavailableError, PopbiasError
 
@@ -149,11 +151,9 @@ def test_status_and_stamp_follow_the_files(place):
         stamps.append(stamp())
     assert len(set(stamps)) == 3
     assert stamp() == stamps[-1]
-    assert [row["name"] for row in status() if row["state"] == "at hand"] == [
-        "ml-1m",
-        "ml-1m-liked",
-    ]
-    assert {row["name"]: row["stand_in"] for row in status() if row["stand_in"]} == STAND_INS
+    listed = answer(None)
+    assert re.findall(r"^(\S+) .*: at hand$", listed, re.MULTILINE) == ["ml-1m", "ml-1m-liked"]
+    assert sorted(re.findall(r"uses (\S+) as a stand-in", listed)) == sorted(STAND_INS.values())
 
 
 def test_the_manual_lists_every_file_and_genre():

@@ -1,7 +1,5 @@
 """No command loses a user's file."""
 
-import json
-import os
 from pathlib import Path
 
 import pytest
@@ -123,23 +121,6 @@ def test_a_sweep_checks_its_files_first(book, name):
     book.write(f"out/{name}", "mine")
     sweep = ("sweep", "groups/table_01", "--grid", "note", "[a, b]", "--out", "out")
     assert name in refused(book, *sweep)
-
-
-def test_output_without_a_ledger_is_replaced_only_if_it_vouches_for_itself(book):
-    result = {"csv": "a\n1\n", "provenance": {"seed": 0}}
-    output = {"text": "popbias run groups/table_01 --out x", "metadata": {"popbias": result}}
-    kernel = {"kernelspec": {"display_name": "Python 3"}}
-    notebook = {"cells": [{"outputs": [output]}], "metadata": kernel}
-    book.write("out/table_01.ipynb", json.dumps(notebook))
-    book.write("out/table_01.html", "page")
-    book.write("out/table_01.csv", result["csv"])
-    book.write("out/table_01.provenance.json", json.dumps(result["provenance"]))
-    book.chapter("calibration/table_01")
-    refused(book, "run", "calibration/table_01", "--out", "out")
-    os.utime(book.root / "out/table_01.html", (2**32, 2**32))
-    refused(book, *RUN)
-    os.utime(book.root / "out/table_01.html", (0, 0))
-    book.popbias(*RUN)
 
 
 @pytest.mark.parametrize("name", ["html/index.html", "source/thesis.md"])

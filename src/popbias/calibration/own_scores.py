@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from popbias.calibration import methods
@@ -15,6 +14,7 @@ from popbias.calibration.footing import (
     unit_free,
 )
 from popbias.data import Dataset
+from popbias.data.matrix import list_rows
 from popbias.data.scale import Scale
 from popbias.errors import PopbiasError, unknown
 from popbias.metrics.tastes import Tastes
@@ -73,6 +73,4 @@ def calibrate(
     candidates = relative_to_best(candidates) if footing == BETTER else unit_free(candidates)
     picked = calibration.lists(candidates, tastes, settings)
     (lists,) = in_score_order(picked, candidates) if footing == BETTER else picked
-    users, positions = np.nonzero(lists >= 0)
-    items = candidates.items[lists[users, positions]]
-    return pd.DataFrame({"user": candidates.users[users], "rank": positions + 1, "item": items})
+    return list_rows(lists, candidates.users, candidates.items)

@@ -5,7 +5,6 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from popbias.calibration.footing import unit_free
@@ -77,15 +76,11 @@ class Split:
         """Who took part, and who was left out."""
         tastes = self.yardstick.tastes
         tested = self.parts[1]["user"].drop_duplicates()
-        blockbuster, niche, diverse = np.bincount(tastes.segments, minlength=3)
         return {
             "users": len(tastes.train.users),
             "without_training": int((tastes.train.users.get_indexer(tested) < 0).sum()),
             "without_relevant": int((self.yardstick.relevant_counts == 0).sum()),
             "without_candidates": int((candidates.codes[:, 0] < 0).sum()),
-            "blockbuster": blockbuster,
-            "niche": niche,
-            "diverse": diverse,
         }
 
 

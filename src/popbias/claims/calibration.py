@@ -22,9 +22,11 @@ from popbias.claims.claim import (
     estimates,
     evaluate,
 )
+from popbias.metrics import LABELS
 from popbias.settings.calibration import CALIBRATION_NAMES as ALL
 from popbias.settings.fields import PAPER_RECOMMENDERS
 
+_NAMES = LABELS | {"mrmc_genre": "genre MRMC", "mrmc_popularity": "popularity MRMC"}
 _ROW = ["recommender", "calibration"]
 PROPOSED = ("Personalized", "Popularity")
 # The paper's section, data set, figures and table go together.
@@ -48,6 +50,7 @@ class _Test(NamedTuple):
     """`cases` sees only the rows of these calibrations and recommenders, and needs them all."""
 
     cases: Callable[[pd.DataFrame], pd.DataFrame]
+    effect: str
     measures: Sequence[str]
     calibrations: Sequence[str] = ALL
     recommenders: Sequence[str] = PAPER_RECOMMENDERS
@@ -56,7 +59,6 @@ class _Test(NamedTuple):
 def _claim(
     key: str,
     statement: str,
-    effect: str,
     test: _Test,
     figures: Sequence[int] = (),
     tables: Sequence[int] = (),
@@ -73,7 +75,15 @@ def _claim(
     ]
     chapters = (*(f"figure_{n:02}" for n in figures), *(f"table_{n:02}" for n in tables))
     needs = tuple(dict.fromkeys([*test.measures, *test.calibrations, *test.recommenders]))
-    return Claim(key, ", ".join(sections), statement, effect, cases, chapters, needs=needs, **rule)
+    return Claim(
+        key, ", ".join(sections), statement, test.effect, cases, chapters, needs=needs, **rule
+    )
+
+
+def _in_words(measure: str, first: Sequence[str], second: Sequence[str], rival: Any = None) -> str:
+    other = "theirs" if len(second) > 1 else f"{second[0]}'s".replace("s's", "s'")
+    other = {"max": "the highest other", "min": "the lowest other"}.get(rival, other)
+    return f"{'their' if len(first) > 1 else 'its'} {_NAMES[measure]} minus {other}"
 
 
 def _curves(
@@ -87,7 +97,7 @@ def _curves(
         calibrated = table[table["tradeoff"] > 0]
         return contrast(calibrated, measure, "calibration", first, second, list(by), rival)
 
-    return _Test(cases, [measure], [*first, *second])
+    return _Test(cases, _in_words(measure, first, second, rival), [measure], [*first, *second])
 
 
 def _rows(measure: str, first: Sequence[str], second: Sequence[str]) -> _Test:
@@ -95,7 +105,7 @@ def _rows(measure: str, first: Sequence[str], second: Sequence[str]) -> _Test:
         chosen = table[table["chosen"].notna()]
         return contrast(chosen, measure, "calibration", first, second, ["recommender"])
 
-    return _Test(cases, [measure], [*first, *second])
+    return _Test(cases, _in_words(measure, first, second), [measure], [*first, *second])
 
 
 def _against_uncalibrated(measure: str, *named: Sequence[str]) -> _Test:
@@ -103,7 +113,7 @@ def _against_uncalibrated(measure: str, *named: Sequence[str]) -> _Test:
         table = table.assign(on=table["tradeoff"] > 0)
         return contrast(table, measure, "on", [True], [False], ["recommender", "calibration"])
 
-    return _Test(cases, [measure], *named)
+    return _Test(cases, f"{_NAMES[measure]} at λ > 0 minus that at λ = 0", [measure], *named)
 
 
 def _best_proposal_lead(table: pd.DataFrame) -> pd.DataFrame:
@@ -139,28 +149,28 @@ def _significance(key: str, dataset: str) -> Claim:
         return pd.DataFrame([(marks == "better").to_numpy(float)], index=[WHOLE])
 
     number = published.CALIBRATION_TABLES[dataset]
-    return _claim(
-        key,
-        f"The gains over the baselines that Table {number} marks with ▲ are significant.",
-        "the share of them that a t-test over the repeats confirms, where one is possible",
-        _Test(cases, ["ltc", "f1", "mrr", "map", "rmse"]),
-        tables=[number],
-        bound=0.5,
-    )
+    statement = f"The gains over the baselines that Table {number} marks with ▲ are significant."
+    effect = "the share of them that a t-test over the repeats confirms, where one is possible"
+    test = _Test(cases, effect, ["ltc", "f1", "mrr", "map", "rmse"])
+    return _claim(key, statement, test, tables=[number], bound=0.5)
 
 
 CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C1",
         "SlopeOne apart, one of the two proposed methods has a higher MRR than both baselines.",
-        "MRR of the better proposal minus the better baseline's",
-        _Test(_best_proposal_lead, ["mrr"], ALL, _BUT_SLOPE_ONE),
+        _Test(
+            _best_proposal_lead,
+            "MRR of the better proposal minus the better baseline's",
+            ["mrr"],
+            ALL,
+            _BUT_SLOPE_ONE,
+        ),
         figures=[2],
     ),
     _claim(
         "C2",
         "Calibration tends to raise MRR above that of the uncalibrated list.",
-        "MRR at λ > 0 minus that at λ = 0",
         _against_uncalibrated("mrr"),
         figures=[2],
         share_needed=USUALLY,
@@ -168,21 +178,18 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C3",
         "NMF is the best of the four recommenders.",
-        "its calibrated MRR minus the highest other",
-        _Test(_nmf_lead, ["mrr"]),
+        _Test(_nmf_lead, "its calibrated MRR minus the highest other", ["mrr"]),
         figures=[2],
     ),
     _claim(
         "C4",
         "Popularity calibration has the highest MRR, for every recommender and λ.",
-        "its MRR minus the highest other",
         _curves("mrr", ["Popularity"], rival="max", by=["recommender", "tradeoff"]),
         figures=[6, 10],
     ),
     _claim(
         "C5",
         "Every calibration lowers genre miscalibration.",
-        "genre MRMC at λ > 0 minus that at λ = 0",
         _against_uncalibrated("mrmc_genre"),
         figures=[3, 11],
         sign=-1,
@@ -190,7 +197,6 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C6",
         "Genres has the lowest genre miscalibration.",
-        "its genre MRMC minus the lowest other",
         _curves("mrmc_genre", ["Genres"], rival="min"),
         figures=[3, 7, 11],
         sign=-1,
@@ -199,7 +205,6 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C7",
         "Both proposed methods match genres better than CP.",
-        "their genre MRMC minus CP's",
         _curves("mrmc_genre", PROPOSED, ["CP"]),
         figures=[7],
         sign=-1,
@@ -207,7 +212,6 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C8",
         "Personalized matches genres better than CP and Popularity.",
-        "its genre MRMC minus theirs",
         _curves("mrmc_genre", ["Personalized"], ["CP", "Popularity"]),
         figures=[11],
         sign=-1,
@@ -216,7 +220,6 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C9",
         "Popularity calibration has the lowest popularity miscalibration, below CP's too.",
-        "its popularity MRMC minus the lowest other",
         _curves("mrmc_popularity", ["Popularity"], rival="min"),
         figures=[4, 8, 12],
         sign=-1,
@@ -225,7 +228,6 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C10",
         "Personalized matches popularity better than Genres.",
-        "its popularity MRMC minus Genres'",
         _curves("mrmc_popularity", ["Personalized"], ["Genres"]),
         figures=[8],
         sign=-1,
@@ -234,21 +236,18 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C11",
         "Genres and Personalized cover the most of the long tail.",
-        "their LTC minus the highest other",
         _curves("ltc", ["Genres", "Personalized"], rival="max"),
         figures=[5],
     ),
     _claim(
         "C12",
         "Personalized raises long-tail coverage for ItemKNN, NMF and SVD++.",
-        "LTC at λ > 0 minus that at λ = 0",
         _against_uncalibrated("ltc", ["Personalized"], _BUT_SLOPE_ONE),
         figures=[9],
     ),
     _claim(
         "C13",
         "Popularity calibration covers the least of the long tail.",
-        "its LTC minus the lowest other",
         _curves("ltc", ["Popularity"], rival="min"),
         figures=[9],
         sign=-1,
@@ -256,7 +255,6 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C14",
         "CP covers the least of the long tail.",
-        "its LTC minus the lowest other",
         _curves("ltc", ["CP"], rival="min"),
         figures=[13],
         sign=-1,
@@ -264,28 +262,24 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C15",
         "Personalized covers more of the long tail than CP.",
-        "its LTC minus CP's",
         _rows("ltc", ["Personalized"], ["CP"]),
         tables=[2, 3, 4],
     ),
     _claim(
         "C16",
         "Personalized has a higher F1 than CP.",
-        "its F1 minus CP's",
         _rows("f1", ["Personalized"], ["CP"]),
         tables=[2, 3, 4],
     ),
     _claim(
         "C17",
         "Personalized is more accurate than Genres.",
-        "its MRR minus Genres'",
         _rows("mrr", ["Personalized"], ["Genres"]),
         tables=[3, 4],
     ),
     _claim(
         "C18",
         "For most recommenders, Popularity treats the three kinds of user more evenly than Genres.",
-        "its RMSE minus Genres'",
         _rows("rmse", ["Popularity"], ["Genres"]),
         tables=[2, 3],
         sign=-1,
@@ -294,7 +288,6 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C19",
         "For most recommenders, Popularity has a higher F1 than CP.",
-        "its F1 minus CP's",
         _rows("f1", ["Popularity"], ["CP"]),
         tables=[3],
         share_needed=USUALLY,
@@ -302,14 +295,12 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C20",
         "For every recommender, Popularity has a higher F1 than CP.",
-        "its F1 minus CP's",
         _rows("f1", ["Popularity"], ["CP"]),
         tables=[2],
     ),
     _claim(
         "C21",
         "Personalized treats the three kinds of user more evenly than both baselines.",
-        "its RMSE minus theirs",
         _rows("rmse", ["Personalized"], ["CP", "Genres"]),
         tables=[3],
         sign=-1,
@@ -317,21 +308,18 @@ CALIBRATION: tuple[Claim, ...] = (
     _claim(
         "C22",
         "Popularity covers more of the long tail than CP.",
-        "its LTC minus CP's",
         _rows("ltc", ["Popularity"], ["CP"]),
         tables=[4],
     ),
     _claim(
         "C23",
         "Popularity covers more of the long tail than Genres.",
-        "its LTC minus Genres'",
         _rows("ltc", ["Popularity"], ["Genres"]),
         tables=[4],
     ),
     _claim(
         "C24",
         "For most recommenders, Popularity covers more of the long tail than CP.",
-        "its LTC minus CP's",
         _rows("ltc", ["Popularity"], ["CP"]),
         tables=[3],
         share_needed=USUALLY,

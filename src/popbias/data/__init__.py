@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from popbias.data.catalogue import CATALOGUE, STAND_INS
-from popbias.data.store import fetch, prefetch, stamp, status
+from popbias.data.store import fetch, prefetch, stamp
 
 if TYPE_CHECKING:
     from popbias.data.counts import paper_counts
@@ -33,7 +33,6 @@ __all__ = [
     "read_scores",
     "require_same_ids",
     "stamp",
-    "status",
 ]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from popbias import data
+from popbias.data.store import at_hand, state
 from popbias.errors import PopbiasError, unknown
 
 
@@ -16,7 +17,7 @@ def answer(source: str | None, **options: str | None) -> str:
     if given and (source is None or source in data.CATALOGUE):
         raise PopbiasError(f"--{next(iter(given))} goes with a file of your own.")
     if source is None:
-        return "\n".join(line for row in data.status() for line in _state(row))
+        return "\n".join(map(_state, data.CATALOGUE))
     if source in data.CATALOGUE:
         return f"{source} is in {data.fetch(source)}\n{_indented(data.CATALOGUE[source].terms)}"
     if source.replace("-", "").isalnum() and not Path(source).exists():
@@ -24,13 +25,11 @@ def answer(source: str | None, **options: str | None) -> str:
     return data.describe(source, **{name: _typed(name, text) for name, text in given.items()})
 
 
-def _state(row: dict[str, str]) -> list[str]:
-    lines = [f"{row['name']}  {row['title']}: {row['state']}"]
-    if where := {"at hand": "It is in", "add by hand": "Put its files in"}.get(row["state"]):
-        lines.append(f"    {where} {row['folder']}")
-    if row["stand_in"] and row["state"] != "at hand":
-        lines.append(_indented(f"Without it, the book uses {row['stand_in']} as a stand-in."))
-    return lines
+def _state(name: str) -> str:
+    text = f"{name}  {data.CATALOGUE[name].title}: {state(name)}"
+    if name in data.STAND_INS and not at_hand(name):
+        text += f"\n    Without it, the book uses {data.STAND_INS[name]} as a stand-in."
+    return text
 
 
 def _indented(text: str) -> str:

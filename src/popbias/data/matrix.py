@@ -83,6 +83,14 @@ class RatingMatrix:
         return rows
 
 
+def list_rows(positions: NDArray[np.int32], users: pd.Index, items: pd.Index) -> pd.DataFrame:
+    """Each user's list of item positions as rows of user, rank and item."""
+    rows, places = np.nonzero(positions >= 0)
+    return pd.DataFrame(
+        {"user": users[rows], "rank": places + 1, "item": items[positions[rows, places]]}
+    )
+
+
 def list_columns(positions: NDArray[np.int32], items: pd.Index) -> dict[str, pd.Categorical]:
     """Lists of item positions as the columns `item_1`, `item_2`, …, empty after a short list."""
     return {

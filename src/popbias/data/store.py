@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from popbias.data.catalogue import CATALOGUE, STAND_INS, Entry, entry_for
+from popbias.data.catalogue import CATALOGUE, Entry, entry_for
 from popbias.errors import DataUnavailableError
 from popbias.paths import cache_folder
 
@@ -93,32 +93,16 @@ def prefetch() -> list[str]:
     return failures
 
 
-def status() -> list[dict[str, str]]:
-    """A row for each named data set, with the keys name, title, state, folder, stand_in, terms.
-
-    `folder` is where its files are, or where to put them. Nothing is downloaded.
-    """
-    rows = []
-    for name, entry in CATALOGUE.items():
-        if at_hand(name):
-            state = "at hand"
-        elif not entry.sources:
-            state = "add by hand"
-        elif _offline():
-            state = "missing (offline)"
-        else:
-            state = "downloads on request" if entry.on_request else "downloads when needed"
-        rows.append(
-            {
-                "name": name,
-                "title": entry.title,
-                "state": state,
-                "folder": str(_folder_of(entry)),
-                "stand_in": STAND_INS.get(name, ""),
-                "terms": entry.terms,
-            }
-        )
-    return rows
+def state(name: str) -> str:
+    """Whether a data set is at hand and where, or else how it can be had. Nothing is downloaded."""
+    entry = CATALOGUE[name]
+    if at_hand(name):
+        return f"at hand\n    It is in {_folder_of(entry)}"
+    if not entry.sources:
+        return f"add by hand\n    Put its files in {_folder_of(entry)}"
+    if _offline():
+        return "missing (offline)"
+    return "downloads on request" if entry.on_request else "downloads when needed"
 
 
 def stamp() -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from popbias.compute import plugins
 from popbias.compute.arrays import Floats
+from popbias.data.matrix import list_rows
 from popbias.errors import PopbiasError, unknown
 from popbias.metrics.measures import LABELS, MEASURES, Measure
 
@@ -66,9 +67,12 @@ class _Own:
     def _result(self, served: "Served") -> Floats:
         if self.name not in served.own:
             ratings, test = served.tastes.ratings, served.yardstick.held_out
+            train = served.tastes.train
             function = plugins.offer(self.function, test=test.copy(deep=False))
-            result = function(served.to_frame(), ratings.copy(deep=False))
-            served.own[self.name] = self._checked(result, served.tastes.train.users)
+            result = function(
+                list_rows(served.lists, train.users, train.items), ratings.copy(deep=False)
+            )
+            served.own[self.name] = self._checked(result, train.users)
         return served.own[self.name]
 
     def _checked(self, result: Any, users: pd.Index) -> Floats:

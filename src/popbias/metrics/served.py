@@ -121,12 +121,6 @@ class Served:
         lists = np.where(users[:, np.newaxis], self.lists, -1)
         return replace(self, lists=lists, known=known, own=own)
 
-    def to_frame(self) -> pd.DataFrame:
-        """A table of user, rank and item."""
-        train, (users, places) = self.tastes.train, np.nonzero(self.lists >= 0)
-        items = train.items[self.lists[users, places]]
-        return pd.DataFrame({"user": train.users[users], "rank": places + 1, "item": items})
-
     def list_mean(self, by_item: Any) -> Floats:
         """The mean of the items' values in each user's list; NaN for an empty list."""
         return _list_means(self.lists, np.asarray(by_item, dtype=float))

@@ -62,8 +62,9 @@ def _two_sided(value: float, error: float, freedom: int) -> Test:
     margin = stdtrit(freedom, 1 - LEVEL / 2) * error
     if np.isnan(margin):
         return Test(value, np.nan, np.nan, np.nan)
-    p = min(2 * _tail_probability(abs(value), error, freedom), 1)
-    return Test(value, value - margin, value + margin, p)
+    p = 2 * float(stdtr(freedom, -abs(value) / error)) if error > 0 else 0.0
+    # Rounding noise between equal results is no evidence, however small its spread.
+    return Test(value, value - margin, value + margin, 1.0 if abs(value) < 1e-12 else p)
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:
@@ -76,20 +77,14 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
 
 def mean_margin(values: ArrayLike) -> float:
     """Half the width of the 95% interval of a mean over independent repeats."""
-    count = int((~np.isnan(np.asarray(values, dtype=float))).sum())
-    # The jackknife of a mean is Student's interval, with replicates n − 1 times closer together.
-    return jackknife_margin(values) / max(count - 1, 1)
+    test = paired_test(values)
+    return test.high - test.value
 
 
 def significantly_lower(sample: ArrayLike, baseline: ArrayLike) -> bool:
     """A one-tailed paired t-test. A pair with a missing value takes no part."""
-    differences = np.subtract(sample, baseline, dtype=float)
-    differences = differences[~np.isnan(differences)]
-    count = len(differences)
-    if count < 2:
-        return False
-    error = differences.std(ddof=1) / np.sqrt(count)
-    return _tail_probability(-differences.mean(), error, count - 1) < LEVEL
+    test = paired_test(np.subtract(sample, baseline, dtype=float))
+    return bool(test.value < 0 and test.p / 2 < LEVEL)
 
 
 def significant_sign(sample: ArrayLike, baseline: ArrayLike) -> int | None:
@@ -104,13 +99,5 @@ def significant_sign(sample: ArrayLike, baseline: ArrayLike) -> int | None:
     freedom = len(first) + len(second) - 2
     pooled = (len(first) * first.var() + len(second) * second.var()) / freedom
     error = np.sqrt(pooled * (1 / len(first) + 1 / len(second)))
-    difference = first.mean() - second.mean()
-    significant = 2 * _tail_probability(abs(difference), error, freedom) < LEVEL
-    return int(np.sign(difference)) if significant else 0
-
-
-def _tail_probability(difference: float, error: float, freedom: int) -> float:
-    # Rounding noise between equal results is no evidence, however small its spread.
-    if difference < 1e-12:
-        return 1.0
-    return float(stdtr(freedom, -difference / error)) if error > 0 else 0.0
+    test = _two_sided(first.mean() - second.mean(), error, freedom)
+    return int(np.sign(test.value)) if test.p < LEVEL else 0

@@ -42,7 +42,11 @@ def write_outputs(
     with _drafted(folder, files) as drafts:
         require_free(folder, files, owner, ledger=ledger)
         remove = owned(folder, outdated, owner, ledger)
-        claim(drafts, owner, ledger or _usual_ledger(folder))
+        ledger = ledger or _usual_ledger(folder)
+        lines = {_line(owner, name, path) for name, path in drafts.items()} - _read(ledger)
+        ledger.parent.mkdir(parents=True, exist_ok=True)
+        with ledger.open("ab") as file:
+            file.write(b"".join(line + b"\n" for line in sorted(lines)))
         _move_in(folder, dict.fromkeys(remove) | drafts)
 
 
@@ -77,14 +81,6 @@ def owned(folder: Path, names: Iterable[str], owner: str, ledger: Path | None = 
     }
     listed = _read(ledger or _usual_ledger(folder))
     return [name for name, line in lines.items() if line in listed]
-
-
-def claim(files: Mapping[str, Path], owner: str, ledger: Path) -> None:
-    """List the present content of these paths as the owner's, under these names."""
-    lines = {_line(owner, name, path) for name, path in files.items()} - _read(ledger)
-    ledger.parent.mkdir(parents=True, exist_ok=True)
-    with ledger.open("ab") as file:
-        file.write(b"".join(line + b"\n" for line in sorted(lines)))
 
 
 def _usual_ledger(folder: Path) -> Path:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from popbias.compute.fingerprints import source_digest
 from popbias.errors import PopbiasError
-from popbias.output.files import LEDGER, claim, require_free, write_outputs
+from popbias.output.files import LEDGER, require_free, write_outputs
 from popbias.paths import book_root
 from popbias.publish.chapters import all_chapters
 from popbias.publish.executions import Executions, origin
@@ -52,20 +52,7 @@ def open_build() -> Iterator[Executions]:
     except Timeout:
         raise PopbiasError(f"Another build is using {folder}. Wait for it to end.") from None
     with lock:
-        if not (folder / LEDGER).exists():
-            claim(_unlisted_pages(folder), OWNER, folder / LEDGER)
         yield Executions(root, folder)
-
-
-def _unlisted_pages(build: Path) -> dict[str, Path]:
-    """Version 0.1.0 kept no ledger, but Sphinx's folder still has a copy of what it published."""
-    rendered = read_files(build / "sphinx" / "_build" / "html")
-    return {
-        name: build / "html" / name
-        for name, content in read_files(build / "html").items()
-        if rendered.get(name) == content
-        or (rendered and name.startswith(("_static/notebooks/", "_static/results/")))
-    }
 
 
 def build(

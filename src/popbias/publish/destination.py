@@ -1,13 +1,12 @@
 """The folder given to `--out`: which of its files a chapter writes, and which it may replace."""
 
 import glob
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from popbias.output.files import LEDGER, claim, owned, require_free, write_outputs
+from popbias.output.files import LEDGER, owned, require_free, write_outputs
 from popbias.publish.chapters import Chapter
 
 ENDINGS = ("ipynb", "html", "csv", "provenance.json", "tex")
@@ -43,7 +42,6 @@ class Destination:
         return self.present(*ENDINGS, "figure-*.pdf")
 
     def require_free(self, endings: Iterable[str], named: Iterable[Path]) -> None:
-        self._claim_unlisted_run()
         inputs = [self.chapter.path, *named]
         require_free(
             self.folder, self._names(endings), self.owner, inputs=inputs, ledger=self.ledger
@@ -65,26 +63,3 @@ class Destination:
 
     def _names(self, endings: Iterable[str]) -> list[str]:
         return [self.path(ending).name for ending in endings]
-
-    def _claim_unlisted_run(self) -> None:
-        """Version 0.1.0 kept no ledger, but its four files can vouch for one another."""
-        paths = [self.path(ending) for ending in ENDINGS[:4]]
-        notebook, _, table, provenance = paths
-        if not all(map(Path.is_file, paths)) or self.path("tex").exists():
-            return
-        try:
-            saved = json.loads(notebook.read_bytes())
-            outputs = [output for cell in saved["cells"] for output in cell.get("outputs", [])]
-            (result,) = filter(None, (out.get("metadata", {}).get("popbias") for out in outputs))
-            untouched = (
-                f"popbias run {self.owner} " in json.dumps(outputs)
-                and result["csv"].encode() == table.read_bytes()
-                and result["provenance"] == json.loads(provenance.read_bytes())
-                # Jupyter renames the kernel when it saves, and the provenance was written last.
-                and saved["metadata"]["kernelspec"]["display_name"] == "Python 3"
-                and max(path.stat().st_mtime for path in paths) == provenance.stat().st_mtime
-            )
-        except (ValueError, KeyError, TypeError, AttributeError):
-            return
-        if untouched:
-            claim({path.name: path for path in paths}, self.owner, self.ledger)

@@ -81,7 +81,7 @@ def execute(
 
     source = _with_parameters(read_notebook(chapter.path), values)
     environment = {**environment, "POPBIAS_PDF": "1" if with_pdfs else ""}
-    started, failure = [], None
+    started, failure, progress = [], None, _Progress(chapter.name, len(source.cells))
 
     def on_start(notebook: NotebookNode) -> None:
         # papermill works on a copy, and does not return it after a failure.
@@ -90,7 +90,7 @@ def execute(
 
     with (
         tempfile.TemporaryDirectory(prefix="pb", ignore_cleanup_errors=True) as private,
-        _Progress(chapter.name, len(source.cells)) as progress,
+        progress.bar,
         suppress(papermill.PapermillExecutionError),
     ):
         try:
@@ -174,12 +174,6 @@ class _Progress:
     def __init__(self, name: str, cells: int) -> None:
         layout = "{desc}: cell {n}/{total} [{elapsed}]{postfix}"
         self.bar = tqdm(desc=name, total=cells, bar_format=layout, leave=False, disable=None)
-
-    def __enter__(self) -> "_Progress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.bar.close()
 
     def update(self) -> None:
         self.bar.set_postfix_str("", refresh=False)

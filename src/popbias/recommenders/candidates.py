@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from popbias.data.matrix import list_rows
 from popbias.errors import PopbiasError
 from popbias.recommenders import shortlist
 from popbias.recommenders.base import Recommender, Scorer, checked_scores, whole_number
@@ -32,15 +33,8 @@ class Candidates:
 
     def to_frame(self) -> pd.DataFrame:
         """A long table of user, item, score and rank, where 1 is the best."""
-        rows, places = np.nonzero(self.codes >= 0)
-        return pd.DataFrame(
-            {
-                "user": self.users[rows],
-                "item": self.items[self.codes[rows, places]],
-                "score": self.scores[rows, places],
-                "rank": places + 1,
-            }
-        )
+        table = list_rows(self.codes, self.users, self.items)
+        return table.assign(score=self.scores[self.codes >= 0])[["user", "item", "score", "rank"]]
 
     @classmethod
     def from_frame(
