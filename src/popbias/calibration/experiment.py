@@ -72,8 +72,6 @@ def _experiment(
     recommenders |= scores or {}
     asked = methods.resolve(settings)
     usable = {n: m for n, m in asked.items() if dataset.genres is not None or not m.needs_genres}
-    if not usable:
-        raise PopbiasError(f"{', '.join(asked)} cannot run without genres. Give a genres file.")
     left_out = tuple(name for name in asked if name not in usable)
     if UNCALIBRATED in usable:
         raise PopbiasError(f"{UNCALIBRATED} is the recommender's own list. Rename your method.")

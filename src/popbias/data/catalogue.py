@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from popbias.errors import PopbiasError, suggestion
 
@@ -55,6 +56,10 @@ class Entry:
         return bool(self.sources) and not self.on_request
 
 
+def _at_grouplens(path: str, checksum: str | None, **more: Any) -> tuple[Source, ...]:
+    return (Source(f"{GROUPLENS}/{path}", checksum, **more),)
+
+
 def _on_github(folder: str, sha256: dict[str, str]) -> tuple[Source, ...]:
     return tuple(
         Source(f"{GITHUB}/{folder}/{file}", f"sha256:{sha256[file]}", file) for file in sha256
@@ -97,11 +102,9 @@ _ML_1M = Entry(
     files=("ratings.dat", "movies.dat"),
     scale=(1.0, 5.0),
     terms=_MOVIELENS_TERMS,
-    sources=(
-        Source(
-            f"{GROUPLENS}/movielens/ml-1m.zip",
-            "sha256:a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
-        ),
+    sources=_at_grouplens(
+        "movielens/ml-1m.zip",
+        "sha256:a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
     ),
 )
 
@@ -113,11 +116,9 @@ CATALOGUE: dict[str, Entry] = {
         other_files=("ml-100k.inter", "ml-100k.item"),
         scale=(1.0, 5.0),
         terms=_MOVIELENS_TERMS,
-        sources=(
-            Source(
-                f"{GROUPLENS}/movielens/ml-100k.zip",
-                "sha256:50d2a982c66986937beb9ffb3aa76efe955bf3d5c6b761f4e3a7cd717c6a3229",
-            ),
+        sources=_at_grouplens(
+            "movielens/ml-100k.zip",
+            "sha256:50d2a982c66986937beb9ffb3aa76efe955bf3d5c6b761f4e3a7cd717c6a3229",
         ),
     ),
     "ml-1m": _ML_1M,
@@ -161,11 +162,8 @@ CATALOGUE: dict[str, Entry] = {
         files=("user_artists.dat", "user_taggedartists.dat", "tags.dat"),
         scale=(1.0, 5.0),
         terms="For non-commercial use only. Cite Last.fm and HetRec 2011.",
-        sources=(
-            Source(
-                f"{GROUPLENS}/hetrec2011/hetrec2011-lastfm-2k.zip",
-                "md5:296d61afe4e8632b173fc2dd3be20ce2",
-            ),
+        sources=_at_grouplens(
+            "hetrec2011/hetrec2011-lastfm-2k.zip", "md5:296d61afe4e8632b173fc2dd3be20ce2"
         ),
     ),
     "ml-1m-liked": replace(_ML_1M, title="MovieLens 1M (liked films)"),
@@ -175,9 +173,7 @@ CATALOGUE: dict[str, Entry] = {
         files=tuple(_ML_LATEST_SMALL),
         scale=(0.5, 5.0),
         terms="For research only. Cite GroupLens; no commercial use without their permission.",
-        sources=(
-            Source(f"{GROUPLENS}/movielens/ml-latest-small.zip", None, contents=_ML_LATEST_SMALL),
-        ),
+        sources=_at_grouplens("movielens/ml-latest-small.zip", None, contents=_ML_LATEST_SMALL),
     ),
     "ml-20m": Entry(
         title="MovieLens 20M",
@@ -185,11 +181,9 @@ CATALOGUE: dict[str, Entry] = {
         files=("ratings.csv", "movies.csv"),
         scale=(0.5, 5.0),
         terms=_MOVIELENS_TERMS,
-        sources=(
-            Source(
-                f"{GROUPLENS}/movielens/ml-20m.zip",
-                "sha256:96f243c338a8665f6bcc89c53edf6ee39162a846940de6b7c8c48aeada765ff3",
-            ),
+        sources=_at_grouplens(
+            "movielens/ml-20m.zip",
+            "sha256:96f243c338a8665f6bcc89c53edf6ee39162a846940de6b7c8c48aeada765ff3",
         ),
         on_request=True,
     ),

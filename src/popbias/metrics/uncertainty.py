@@ -34,11 +34,7 @@ def deal_blocks(count: int, seed: int) -> NDArray[np.int64]:
 def jackknife_margin(replicates: ArrayLike) -> float:
     """Half the width of the 95% interval, from the estimates with each block left out."""
     replicates = np.asarray(replicates, dtype=float)
-    replicates = replicates[~np.isnan(replicates)]
-    freedom = len(replicates) - 1
-    if freedom < 1:
-        return np.nan
-    return float(stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(freedom * replicates.var()))
+    return float(jackknife_test([0, *replicates[~np.isnan(replicates)]]).high)
 
 
 def paired_test(differences: ArrayLike) -> Test:

@@ -24,6 +24,7 @@ class Checked(BaseModel):
     GENRES_ONLY: ClassVar = False
     # Fields that the paper fixes: with another value, a run is no reproduction.
     PAPER_FIELDS: ClassVar[tuple[str, ...]] = ()
+    METHOD_FIELDS: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -78,8 +79,15 @@ class Checked(BaseModel):
         """Every field as plain data, with a user's methods by name."""
         return {name: _plain(value) for name, value in self}
 
+    def own_methods(self) -> list[Any]:
+        """The methods that the user supplied, as objects or as `module:name`."""
+        values = (getattr(self, field) for field in self.METHOD_FIELDS)
+        given = (each for value in values for each in (value if type(value) is tuple else [value]))
+        return [method for method in given if method is not None and plugins.is_own(method)]
+
     def cache_key(self) -> Any:
-        return type(self).__name__, dict(self)
+        # A user's method is no plain data, even when it is named by text.
+        return object() if self.own_methods() else (type(self).__name__, dict(self))
 
     def check_methods(self) -> None:
         """Import the user's methods, and refuse those that cannot be called as they will be."""
@@ -137,7 +145,6 @@ class ExperimentSettings(StudySettings):
     """Settings whose open choices are filled by a preset; any of them can be overridden."""
 
     PRESETS: ClassVar[dict[str, dict[str, Any]]]
-    METHOD_FIELDS: ClassVar[tuple[str, ...]]
     CHOICES_MEANING: ClassVar = "Single choices that override the protocol's, as {name: value}."
 
     protocol: Literal["stated", "reported", "standard"] = parameter(
@@ -178,16 +185,6 @@ class ExperimentSettings(StudySettings):
 
     def _defaults(self) -> Self:
         return type(self)(protocol=self.protocol)
-
-    def own_methods(self) -> list[Any]:
-        """The methods that the user supplied, as objects or as `module:name`."""
-        values = (getattr(self, field) for field in self.METHOD_FIELDS)
-        given = (each for value in values for each in (value if type(value) is tuple else [value]))
-        return [method for method in given if method is not None and plugins.is_own(method)]
-
-    def cache_key(self) -> Any:
-        # A user's method is no plain data, even when it is named by text.
-        return object() if self.own_methods() else super().cache_key()
 
 
 def _choices(given: Any, known: dict[str, Any]) -> dict[str, Any]:

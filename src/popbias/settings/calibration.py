@@ -170,12 +170,10 @@ class CalibrationSettings(ExperimentSettings):
                 if getattr(model, "predicts_ratings", False):
                     dataset.require_ratings(f"{name}, which predicts ratings,", self.scale)
         super().check_data(dataset)
-        if dataset.genres is None and all(
-            isinstance(name, str) and name in _NEED_GENRES for name in self.calibrations
-        ):
-            raise PopbiasError(
-                f"{', '.join(self.calibrations)} cannot run without genres. Give a genres file."
-            )
+        asked = plugins.resolve(self.calibrations, dict.fromkeys(ALL_CALIBRATIONS))
+        need = (getattr(one, "needs_genres", name in _NEED_GENRES) for name, one in asked.items())
+        if dataset.genres is None and all(need):
+            raise PopbiasError(f"{', '.join(asked)} cannot run without genres. Give a genres file.")
         ratings = (test or dataset).ratings
         require_hits(self.relevant(ratings, dataset, test), ratings, self.relevant_from)
 

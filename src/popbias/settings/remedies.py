@@ -26,6 +26,7 @@ class RemedySettings(CountSettings, SeedSettings):
 
     INPUTS: ClassVar[tuple[str, ...]] = ("dataset", "columns", "genres", "test", "scores")
     GENRES_ONLY: ClassVar = True
+    METHOD_FIELDS: ClassVar[tuple[str, ...]] = ("recommender", "add")
 
     recommender: Annotated[Any, AfterValidator(fields.recommender)] = parameter(
         "EASE",
@@ -61,9 +62,6 @@ class RemedySettings(CountSettings, SeedSettings):
         shared = {name: getattr(self, name) for name in ("seed", "scale", "top_n")}
         return CalibrationSettings(recommenders=(self.recommender,), **shared)
 
-    def cache_key(self) -> Any:
-        return object() if self.add or plugins.is_own(self.recommender) else super().cache_key()
-
     def added(self) -> dict[str, Any]:
         """The user's own methods by label."""
         return plugins.resolve(self.add, dict.fromkeys(_TAKEN))
@@ -85,6 +83,7 @@ class GroupRemedySettings(RemedySettings):
 
     INPUTS: ClassVar[tuple[str, ...]] = ("dataset", "columns", "genres", "groups")
     GENRES_ONLY: ClassVar = False
+    METHOD_FIELDS: ClassVar = ("recommender", "add", "aggregation")
 
     top_n: Count = parameter(
         5, "The length of a list.", f"a whole number from 1 to {LONGEST_LIST}", le=LONGEST_LIST
@@ -105,9 +104,6 @@ class GroupRemedySettings(RemedySettings):
         """The groups experiment's settings under the protocol `standard`."""
         shared = ("seed", "scale", "top_n", "group_sizes", "recommender")
         return GroupSettings(aggregations=(self.aggregation,), **vars(self.only(*shared)))
-
-    def cache_key(self) -> Any:
-        return object() if plugins.is_own(self.aggregation) else super().cache_key()
 
     def check_methods(self) -> None:
         self.for_groups.check_methods()
