@@ -1,5 +1,7 @@
 """The `popbias` command. Each subcommand imports what it needs, so that refusals come at once."""
 
+import atexit
+import gc
 import shutil
 import sys
 import textwrap
@@ -76,6 +78,9 @@ def main() -> None:
     popbias list
     popbias run groups/table_09 -p group_sizes "[5, 20]" --out results
     """
+    # Most of a short run is imports. The collector's usual pace, and its last pass, slow it down.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # jsonschema spends a second importing this optional check of web addresses, which we never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Titles hold Greek letters, which a pipe on Windows would otherwise refuse.

@@ -1,6 +1,7 @@
 """Start kernels. On Linux each is a fork of one process that has already done the slow imports."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import sys
@@ -35,6 +36,7 @@ def warm_up(notebooks: Iterable[Path]) -> None:
 def serve(*arguments: str) -> None:
     """Be a kernel, until told to stop."""
     watch()
+    sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to import, and unused here.
     from ipykernel.kernelapp import IPKernelApp
 
     # As in JupyterLab, the user's folder comes after the standard library and before the packages.
@@ -50,6 +52,7 @@ def serve_forked(arguments: list[str], environment: Mapping[str, str], folder: s
     """`serve`, after taking on all that a new process would have had of its own."""
     import numpy as np
 
+    gc.freeze()  # Collecting what was imported would copy its memory.
     os.setsid()
     os.chdir(folder)
     os.environ.clear()

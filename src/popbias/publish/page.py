@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,17 @@ def _markdown(context: Any, source: str) -> Any:
     return MarkdownWithMath(renderer=renderer).render(source)
 
 
+@cache
+def _exporter() -> HTMLExporter:
+    return HTMLExporter(
+        template_name="classic",
+        raw_template=Path(__file__).with_suffix(".html.j2").read_text(encoding="utf-8"),
+        filters={"markdown2html": _markdown},
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+    )
+
+
 def page_html(chapter: Chapter, executed: NotebookNode) -> str:
     notebook = for_reading(chapter, executed)
     boxed = []
@@ -56,19 +68,12 @@ def page_html(chapter: Chapter, executed: NotebookNode) -> str:
         boxed += [new_raw_cell(start), *cells, new_raw_cell(end)]
     notebook.cells = boxed
     has_math = any("$" in cell.source for cell in boxed if cell.cell_type == "markdown")
-    exporter = HTMLExporter(
-        template_name="classic",
-        raw_template=Path(__file__).with_suffix(".html.j2").read_text(encoding="utf-8"),
-        filters={"markdown2html": _markdown},
-        exclude_input_prompt=True,
-        exclude_output_prompt=True,
-    )
     resources = {
         "metadata": {"path": str(chapter.path.parent)},
         "title": notebook.metadata.get("title", chapter.title),
         **_assets(has_math),
     }
-    return CHAPTER_LINK.sub(r"\2", exporter.from_notebook_node(notebook, resources)[0])
+    return CHAPTER_LINK.sub(r"\2", _exporter().from_notebook_node(notebook, resources)[0])
 
 
 def _assets(has_math: bool) -> dict[str, str]:

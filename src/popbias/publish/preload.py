@@ -5,8 +5,6 @@ import signal
 from importlib import import_module
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command answers Ctrl-C.
-# Most of a short run is imports, and at its default pace the garbage collector slows them down.
-gc.set_threshold(100_000)
+gc.set_threshold(100_000)  # As in the command.
 for module in ("ipykernel.kernelapp", "pandas.io.formats.style", "popbias.runs"):
     import_module(module)
-gc.freeze()
