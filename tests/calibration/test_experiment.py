@@ -130,6 +130,7 @@ def test_a_row_takes_the_smallest_tradeoff_with_the_highest_coverage():
 
 def test_one_repeat_gives_no_marks_and_an_empty_segment_no_gap(invent_ratings):
     results = run_experiment(Dataset.from_frames(invent_ratings(per_user=40)), **QUICK, repeats=1)
+    assert results.counts["blockbuster"].tolist() == [0]
     assert results.table[["delta_gap_blockbuster", "rmse"]].isna().all(axis=None)
     assert results.table["mrr_marks"].dropna().tolist() == ["untested untested"]
 

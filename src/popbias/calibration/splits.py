@@ -5,6 +5,7 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from popbias.calibration.footing import unit_free
@@ -12,6 +13,7 @@ from popbias.compute import seeds
 from popbias.compute.cache import cached
 from popbias.data import Dataset, splits
 from popbias.data.scale import Scale
+from popbias.metrics.distributions import SEGMENTS
 from popbias.metrics.served import Definitions, Yardstick
 from popbias.metrics.tastes import Tastes
 from popbias.metrics.uncertainty import deal_blocks
@@ -81,6 +83,7 @@ class Split:
             "without_training": int((tastes.train.users.get_indexer(tested) < 0).sum()),
             "without_relevant": int((self.yardstick.relevant_counts == 0).sum()),
             "without_candidates": int((candidates.codes[:, 0] < 0).sum()),
+            **dict(zip(SEGMENTS, np.bincount(tastes.segments, minlength=3), strict=True)),
         }
 
 
