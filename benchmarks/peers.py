@@ -66,7 +66,7 @@ print(seconds(work))
 """
 
 
-def row(work, peer, peer_seconds, our_seconds, target):
+def row(work, peer, peer_seconds, our_seconds):
     ratio = peer_seconds / our_seconds
     print(f"{work}: {peer} {peer_seconds:.3f} s, ours {our_seconds:.3f} s, {ratio:.1f}×")
     return {
@@ -75,7 +75,6 @@ def row(work, peer, peer_seconds, our_seconds, target):
         "Peer (s)": peer_seconds,
         "Ours (s)": our_seconds,
         "Ratio": ratio,
-        "Target": target,
     }
 
 
@@ -120,14 +119,12 @@ def against_surprise(ratings, ours):
         peer,
         fits[cache],
         seconds(lambda: SVDpp(random_state=0).fit(ratings), REPEATS),
-        100,
     )
     yield row(
         f"Fit the four recommenders and {RANK}",
         peer,
         sum(surprise_seconds(make(cache), ratings) for make in SURPRISE.values()),
         sum(ours[name] for name in SURPRISE),
-        300,
     )
 
 
@@ -167,21 +164,18 @@ def against_cornac_and_lenskit(ratings, ours, lenskit_python, scratch):
         command = [lenskit_python.absolute(), "lenskit_peer.py", scratch / "ratings.csv"]
         peers["LensKit"] = json.loads(run([*command, str(SIZE), str(REPEATS)]))
     for name in CORNAC:
-        fastest = min(peers, key=lambda peer, name=name: peers[peer]["seconds"][name])
         for peer, timed in peers.items():
             yield row(
                 f"Fit {name} and {RANK}",
                 f"{peer} {timed['version']}",
                 timed["seconds"][name],
                 ours[name],
-                # The target is set against the faster of the two, so it needs both.
-                2 if peer == fastest and lenskit_python else None,
             )
 
 
 def against_numpy():
     for name, (theirs, ours) in greedy_seconds(4 * REPEATS).items():
-        yield row(f"Calibrate to {name}, 11 values of λ", "Vectorised NumPy", theirs, ours, 5)
+        yield row(f"Calibrate to {name}, 11 values of λ", "Vectorised NumPy", theirs, ours)
 
 
 def against_grouprec():
@@ -198,7 +192,7 @@ def against_grouprec():
 
     assert ours() == theirs()
     work, peer = f"GFAR for {len(groups)} groups", f"grouprec {version('grouprec')}"
-    yield row(work, peer, seconds(theirs, REPEATS), seconds(ours, REPEATS), 2)
+    yield row(work, peer, seconds(theirs, REPEATS), seconds(ours, REPEATS))
 
 
 def against_scikit_learn(users):
@@ -217,7 +211,7 @@ def against_scikit_learn(users):
     times = seconds(theirs), seconds(ours)
     assert np.array_equal(found["ours"], found["theirs"])
     peer = f"scikit-learn {version('scikit-learn')}"
-    yield row(f"k-means for {users:,} invented users", peer, *times, 2)
+    yield row(f"k-means for {users:,} invented users", peer, *times)
 
 
 def compile_rows(scratch):

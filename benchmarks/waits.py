@@ -35,30 +35,27 @@ def run(chapter, *parameters):
 
 
 def rows(folder):
-    def row(work, aim, command, library=None, **options):
+    def row(work, command, library=None, **options):
         taken, memory = measure(command, folder, **options)
         print(f"{work}: {taken:.1f} s", flush=True)
         return {
             "Work": work,
-            "Aim (s)": aim,
             "Command (s)": taken,
             "Library (s)": library and measure(python(library), folder, **options)[0],
             "Command (GiB)": memory if taken > 2 else None,
         }
 
     refused = "from popbias.settings import GroupSettings; GroupSettings(top_n=0)"
-    yield row("`popbias list`", 1, [*POPBIAS, "list"])
-    yield row("`popbias --help`", 1, [*POPBIAS, "--help"])
-    yield row("A refused parameter", 1, run("groups/table_09", ("top_n", "0")), refused, fails=True)
+    yield row("`popbias list`", [*POPBIAS, "list"])
+    yield row("`popbias --help`", [*POPBIAS, "--help"])
+    yield row("A refused parameter", run("groups/table_09", ("top_n", "0")), refused, fails=True)
     yield row(
         "Table 9 with group sizes 5 and 20",
-        4,
         run("groups/table_09", ("group_sizes", "[5, 20]")),
         f"{RUNS}groups_run('ml-100k', group_sizes=[5, 20])",
     )
     yield row(
         "The same, held out",
-        8,
         run("groups/table_09", ("group_sizes", "[5, 20]"), ("protocol", "standard")),
         f"{RUNS}groups_run('ml-100k', group_sizes=[5, 20], protocol='standard')",
     )
@@ -66,31 +63,29 @@ def rows(folder):
     files = {"dataset": str(small / "ratings.csv"), "genres": str(small / "movies.csv")}
     yield row(
         "The verdict on MovieLens Latest Small, as your own files",
-        10,
         run("findings/verdict", *files.items()),
         f"from popbias.findings.ledger import claim_ledger; claim_ledger({files})",
     )
     on_100k = ("dataset", "ml-100k")
-    yield row("Sensitivity on MovieLens 100K", 18, run("findings/sensitivity", on_100k))
+    yield row("Sensitivity on MovieLens 100K", run("findings/sensitivity", on_100k))
     for name, who in (("calibration", "users"), ("groups", "groups")):
         work = f"Remedies for {who} on MovieLens 100K"
-        yield row(work, 30, run(f"findings/beyond_{name}", on_100k))
-    for name, title, aim in (("ml-100k", "100K", 20), ("ml-1m", "1M", 90)):
+        yield row(work, run(f"findings/beyond_{name}", on_100k))
+    for name, title in (("ml-100k", "100K"), ("ml-1m", "1M")):
         yield row(
             f"Table 2's grid on MovieLens {title}",
-            aim,
             run("calibration/table_02", ("dataset", name)),
             f"{RUNS}calibration_run('yahoo-movies', dataset='{name}')",
         )
-    yield row("The 29 chapters", 300, python(THE_29_CHAPTERS), BOTH_PAPERS)
+    yield row("The 29 chapters", python(THE_29_CHAPTERS), BOTH_PAPERS)
 
     (folder / "_build").rename(folder / "_earlier")
-    yield row("The whole book", 200, [*POPBIAS, "build"], cache=folder / "cache")
+    yield row("The whole book", [*POPBIAS, "build"], cache=folder / "cache")
     edited = folder / "notebooks" / "groups" / "table_10.ipynb"
     notebook = json.loads(edited.read_bytes())
     notebook["cells"][0]["source"].append(" One more sentence.")
     edited.write_text(json.dumps(notebook), encoding="utf-8")
-    yield row("A rebuild after editing Table 10", 30, [*POPBIAS, "build"], cache=folder / "cache")
+    yield row("A rebuild after editing Table 10", [*POPBIAS, "build"], cache=folder / "cache")
 
 
 if __name__ == "__main__":

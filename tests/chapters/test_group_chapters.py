@@ -1,5 +1,7 @@
 """Tables 9 to 12 and the sensitivity chapter still run, and read true, with other parameters."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -70,3 +72,12 @@ def test_sensitivity_on_clicks_without_genres(run_chapter, clicks):
     assert "No groups to test" in text
     assert "No switch to test" in text
     assert "ERP-Mul" not in text
+
+
+def test_table_9_lists_the_printed_cells_that_break_the_order_of_erp(run_chapter, files):
+    text = run_chapter("groups/table_09", **files, group_sizes=[5], aggregations=["Avg"]).text
+    rows = re.findall(r"^ *(\d+) +(\w+) +(\d+) .* (below|above) ", text, re.MULTILINE)
+    assert [" ".join(row) for row in rows] == [
+        *("9 BC 50 below", "9 BC 100 below", "10 Mul 50 below", "10 Mul 100 below"),
+        *("11 AV 100 below", "9 AwM 10 above", "10 AwM 10 above"),
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from popbias.claims import errata, published
+from popbias.claims import published
 from popbias.claims.agreement import agreement, tolerance
 from popbias.claims.claim import BY_CONSTRUCTION, BY_QUIRK, EMPIRICAL
 from popbias.claims.groups import judge
@@ -95,15 +95,3 @@ def test_a_loss_of_ndcg_is_judged_whatever_its_level():
     low = printed.assign(ndcg=np.where(printed["method"] == "ERP-Aug", 0.08, 0.1))
     row = judge(low).set_index("claim").loc["G15"]
     assert (row["outcome"], row["effect"]) == ("fails", pytest.approx(-0.2))
-
-
-def test_printed_cells_that_break_the_order_of_erp():
-    breaks = errata.erp_order_breaks().set_index("broken")[["table", "aggregation", "group_size"]]
-    assert breaks.loc["below ERP-Mul"].to_numpy().tolist() == [
-        [9, "BC", 50],
-        [9, "BC", 100],
-        [10, "Mul", 50],
-        [10, "Mul", 100],
-        [11, "AV", 100],
-    ]
-    assert breaks.loc["above Pure"].to_numpy().tolist() == [[9, "AwM", 10], [10, "AwM", 10]]

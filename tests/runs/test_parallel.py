@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 
 import pytest
@@ -20,6 +21,7 @@ print(calibration.run_experiment(data, tradeoffs=[0, 0.5], **fields).runs.to_csv
 """
 METHODS = """
 import os
+from contextlib import suppress
 from pathlib import Path
 import numpy as np
 from popbias.recommenders import SVDpp
@@ -36,8 +38,9 @@ class Fragile(SVDpp):
 
     def fit(self, ratings):
         if "DIES_MIDWAY" in os.environ:
-            Path("died").touch()
-            os._exit(9)
+            with suppress(FileExistsError):  # Only the first worker to get here.
+                Path(os.environ["DIES_MIDWAY"]).touch(exist_ok=False)
+                os._exit(9)
         return super().fit(ratings)
 """
 
@@ -72,7 +75,8 @@ def test_a_cluster_gives_the_local_results_although_a_worker_dies(folder, tmp_pa
     with ExitStack() as stack:
         cluster = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
         address = stack.enter_context(cluster).scheduler_address
-        for home, fate in zip(homes, ({"DIES_MIDWAY": "1"}, {}), strict=True):
+        fate = {"DIES_MIDWAY": str(folder / "died")}
+        for home in homes:
             own = {"POPBIAS_DATA": str(home), "POPBIAS_CACHE": str(home / "cache"), **fate}
             options = ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
             command = [sys.executable, "-m", "dask", "worker", address, *options]
@@ -80,8 +84,8 @@ def test_a_cluster_gives_the_local_results_although_a_worker_dies(folder, tmp_pa
             stack.callback(worker.kill)
         stack.enter_context(Client(address)).wait_for_workers(2, timeout=120)
         remote = both_papers(folder, "ratings.csv", methods, "a", POPBIAS_SCHEDULER=address)
-    assert (homes[0] / "died").exists()
-    assert any((homes[1] / "cache").rglob("*.pkl"))
+    assert (folder / "died").exists()
+    assert any(file for home in homes for file in (home / "cache").rglob("*.pkl"))
     assert remote == both_papers(folder, "ratings.csv", methods, "b")
 
 
@@ -89,3 +93,10 @@ def test_a_bad_number_of_jobs_is_refused(monkeypatch):
     monkeypatch.setenv("POPBIAS_JOBS", "many")
     with pytest.raises(PopbiasError, match="POPBIAS_JOBS"):
         run_jobs(abs, [(1,)], "")
+
+
+def test_a_job_runs_its_own_jobs_on_its_own_thread():
+    def outer():
+        return set(run_jobs(threading.get_ident, [()] * 4, "")) == {threading.get_ident()}
+
+    assert run_jobs(outer, (() for _ in range(3)), "", count=3) == [True] * 3

@@ -37,6 +37,7 @@ class CalibrationResults:
     way round, and `uncalibrated_runs` the recommenders' own lists, if the protocol shows them.
     `replicates` has the curves with each block of users left out, for intervals. `counts` says who
     took part, `left_out` which calibrations lacked genres, and `average` how repeats are joined.
+    `details` holds what `per_user` and `lists` return, if it was asked for.
     """
 
     runs: pd.DataFrame
@@ -46,7 +47,7 @@ class CalibrationResults:
     counts: pd.DataFrame
     left_out: tuple[str, ...]
     average: str
-    _users: pd.DataFrame | None
+    details: pd.DataFrame | None
 
     @classmethod
     def gather(
@@ -96,9 +97,9 @@ class CalibrationResults:
         return users[[*POINT, "repeat", "user", *users.filter(regex="^item_")]]
 
     def _details(self) -> pd.DataFrame:
-        if self._users is None:
+        if self.details is None:
             raise PopbiasError("Run the experiment with details=True to keep each user's results.")
-        return self._users
+        return self.details
 
 
 def over_repeats(runs: pd.DataFrame, average: str = "mean", *also_by: str) -> pd.DataFrame:

@@ -90,9 +90,7 @@ def evaluate(
         reason = _too_little(counts or {}) or _lacking(claim, table)
         row = _judge(claim, pd.DataFrame() if reason else claim.cases(table))
         if row["outcome"] == UNTESTED:
-            reason = (
-                reason or "The run lacks the trade-offs, group sizes or users that it compares."
-            )
+            reason = reason or "It needs a group size, a λ or a kind of user that this run lacks."
         rows.append(row | {"reason": reason or None})
     return pd.DataFrame(rows).astype({"reason": "str"})
 

@@ -166,7 +166,7 @@ GROUPS: tuple[Claim, ...] = (
     ),
     _lower(
         "G10",
-        statement="Both ERP methods lower ΔGAP in almost all schemes.",
+        statement="Both ERP methods lower ΔGAP for almost every aggregation and group size.",
         effect="their ΔGAP minus Pure's",
         cases=lambda t: _methods(t, "delta_gap", ERP),
         needs=ERP,

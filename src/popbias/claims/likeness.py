@@ -47,7 +47,7 @@ def gated(tested: pd.DataFrame, alike: pd.DataFrame) -> pd.DataFrame:
     unlike = alike.loc[~alike["follows"], "measure"]
 
     def reason(key: str) -> str | None:
-        names = ", ".join(LABELS[name] for name in unlike if name in BY_KEY[key].needs)
+        names = " or ".join(LABELS[name] for name in unlike if name in BY_KEY[key].needs)
         return f"This stand-in is not shown to follow the authors' {names}." if names else None
 
     reasons = tested["claim"].map(reason)

@@ -1,7 +1,4 @@
-"""The table of measures. A new one is a function in this file, with one of the two decorators.
-
-Every chapter can then ask for it by name. A measure that is undefined is NaN, never 0.
-"""
+"""The table of measures, which every chapter can ask for by name. One that is undefined is NaN."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,6 +34,7 @@ class Measure:
     per_user: Compute | None = None
 
 
+# A new measure is a function in this file, with one of the two decorators below.
 MEASURES: dict[str, Measure] = {}
 
 

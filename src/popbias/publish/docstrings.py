@@ -16,8 +16,9 @@ def as_html(app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: li
 
 
 def without_numba(*event: Any) -> tuple[str | None, str | None]:
-    """A compiled function that is a parameter's default shows as its name."""
+    """A default that is a compiled function shows as its name, and one that is made as `...`."""
     *_, signature, returns = event
+    signature = signature and signature.replace("<factory>", "...")
     return signature and re.sub(r"CPUDispatcher\(<function (\w+).*?>\)", r"\1", signature), returns
 
 

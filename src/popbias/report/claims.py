@@ -65,4 +65,5 @@ def _evidence(claim: claims.Claim, row: pd.Series) -> str:
     interval = "" if pd.isna(row["low"]) else f" [{low},\N{NO-BREAK SPACE}{high}]"
     side = f"{'above' if claim.sign > 0 else 'below'} {claim.bound:g}".replace("-", "−")
     effect = claim.effect[0].upper() + claim.effect[1:]
-    return f"{effect}: {signed(row['effect'], 3, plus=True)}{interval}. The claim needs it {side}."
+    value = signed(row["effect"], 3, plus=claim.bound <= 0)
+    return f"{effect}: {value}{interval}. The claim needs it {side}."

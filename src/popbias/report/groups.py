@@ -18,7 +18,10 @@ _MARKS = {
     "ndcg": {"*": "ndcg_below_pure", "+": "ndcg_below_var"},
 }
 _UNUSUAL = {
-    ("ideal_list", "catalogue"): "nDCG's ideal list holds a member's best items of the whole data.",
+    (
+        "ideal_list",
+        "catalogue",
+    ): "nDCG's ideal list is a member's best items in the whole data set.",
     ("ideal_list", "catalogue gains"): "nDCG's ideal list has the catalogue's best gains.",
     ("ideal_list", "reordered"): "nDCG's ideal list is the same list reordered, so nDCG is near 1.",
     ("gain", "prediction"): "nDCG uses a predicted rating, even where the member gave a real one.",
