@@ -1,6 +1,7 @@
 """What the command does before any kernel starts."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -142,20 +143,21 @@ def test_a_students_copy_has_no_solutions(book, tmp_path):
     cells = [("x = ...", "exercise"), ("x = 42", "solution"), ("md:Because 42.", "solution")]
     book.chapter("labs/lab_1", *cells, ("x", "check"), result=False)
     book.write("book/course/instructors.md", "# Answers")
-    book.write("book/index.md", "# Home\n\nSee [the plan](course/instructors.md#first).")
-    parts = [
-        {"caption": "Teach", "chapters": [{"file": "book/course/instructors"}]},
-        {"caption": "Labs", "chapters": [{"file": "notebooks/labs/lab_1"}]},
-    ]
-    book.write("_toc.yml", yaml.safe_dump({"root": "book/index", "parts": parts}))
+    book.contents("book/course/instructors", "notebooks/labs/lab_1")
 
     copy = tmp_path / "copy"
     written, _ = copy_book(book.root, copy, student=True)
     assert "book/course/instructors.md" not in written
     lab = json.loads((copy / "notebooks/labs/lab_1.ipynb").read_bytes())
     assert ["".join(cell["source"]) for cell in lab["cells"][2:]] == ["x = ...", "x"]
-    assert (copy / "book/index.md").read_bytes().endswith(b"See the plan.")
-    assert yaml.safe_load((copy / "_toc.yml").read_bytes())["parts"] == parts[1:]
+    pages = yaml.safe_load((copy / "_toc.yml").read_bytes())["chapters"]
+    assert [page["file"] for page in pages] == ["notebooks/groups/table_01", "notebooks/labs/lab_1"]
+
+
+def test_nothing_in_the_real_students_copy_leads_to_the_instructors_page(tmp_path):
+    written, _ = copy_book(bundled_book(), tmp_path, student=True)
+    link = re.compile(rb"instructors\.md|/instructors\b|:link: instructors")
+    assert [name for name in written if link.search((tmp_path / name).read_bytes())] == []
 
 
 def test_every_real_chapter_explains_its_parameters():

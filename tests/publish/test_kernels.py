@@ -34,11 +34,12 @@ def test_a_file_named_like_a_standard_module_does_not_stop_the_start(book):
     book.popbias(*RUN)
 
 
+@pytest.mark.parametrize("command", [RUN, ["build"]], ids=["run", "build"])
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_no_process_outlives_a_stopped_command(book, how):
+def test_no_process_outlives_a_stopped_command(book, how, command):
     book.environment["TMPDIR"] = str(book.root.parent)
     book.chapter("groups/table_01", WAITS)
-    with book.start(*RUN) as process:
+    with book.start(*command) as process:
         while not (book.root / "started").exists():
             assert process.poll() is None
             time.sleep(0.05)
@@ -55,3 +56,15 @@ def test_without_forks_and_local_sockets_the_kernel_still_starts_quietly(book, m
     chapter = find_chapter(str(book.root / "notebooks/groups/table_01.ipynb"))
     assert execute.execute(chapter, {}, book.root, {}).result
     assert capfd.readouterr().err == ""
+
+
+def test_a_cell_can_start_processes_of_its_own(book):
+    pool = "import multiprocessing\nwith multiprocessing.Pool(1) as pool:\n"
+    book.chapter("groups/table_01", pool + "    assert pool.map(abs, [-2]) == [2]")
+    book.popbias(*RUN)
+
+
+def test_a_temporary_folder_too_deep_for_sockets_will_do(book):
+    (deep := book.root / ("t" * 120)).mkdir()
+    book.environment["TMPDIR"] = str(deep)
+    book.popbias(*RUN)

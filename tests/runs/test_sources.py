@@ -116,8 +116,9 @@ def test_drift_is_found_and_a_later_format_refused(data_folder, tmp_path):
     recorded.write(run, old / "gone")
     run["results"].loc[3, "ndcg"] += 1e-4
     recorded.write(run, new / "a")
-    assert recorded.drift(old, old) == []
-    gone, changed = recorded.drift(old, new)
+    before, now = ({run.name: run for run in folder.iterdir()} for folder in (old, new))
+    assert recorded.drift(before, before) == []
+    changed, gone = recorded.drift(before, now)
     assert "gone: recorded, but" in gone
     assert "ndcg" in changed
     (old / "a" / "run.json").write_text(json.dumps({"format": 2}))

@@ -28,9 +28,7 @@ def relative_to_best(candidates: Candidates) -> Candidates:
 
 def first(candidates: Candidates, count: int) -> Candidates:
     """Each user's best `count` candidates."""
-    codes, scores = (
-        np.ascontiguousarray(a[:, :count]) for a in (candidates.codes, candidates.scores)
-    )
+    codes, scores = candidates.codes[:, :count].copy(), candidates.scores[:, :count].copy()
     return replace(candidates, codes=codes, scores=scores)
 
 

@@ -60,15 +60,8 @@ class Calibration:
         else:
             classes, profiles = tastes.classes[self.to], tastes.profiles[self.to]
         weights = position_weights(settings.top_n, settings.position_weight)
-        return greedy_lists(
-            candidates.codes,
-            candidates.scores,
-            classes,
-            profiles,
-            self.divergence,
-            settings.tradeoffs,
-            weights,
-        )
+        own = candidates.codes, candidates.scores
+        return greedy_lists(*own, classes, profiles, self.divergence, settings.tradeoffs, weights)
 
 
 GENRES = Calibration("Genres", "genres")

@@ -88,13 +88,10 @@ class Prices:
 
     def lists(self, candidates: Candidates, tastes: Tastes, settings: CalibrationSettings) -> Lists:
         """Item positions, λ × users × `top_n`, padded with −1."""
-        lists = []
-        for tradeoff in settings.tradeoffs:
-            prices = exposure_prices(self.market or candidates, tradeoff, settings.top_n)
-            lists.append(
-                _best_at(candidates.codes, candidates.scores, prices, tradeoff, settings.top_n)
-            )
-        return np.array(lists)
+        market, top_n = self.market or candidates, settings.top_n
+        prices = {weight: exposure_prices(market, weight, top_n) for weight in settings.tradeoffs}
+        own = candidates.codes, candidates.scores
+        return np.array([_best_at(*own, prices[weight], weight, top_n) for weight in prices])
 
 
 @jit()

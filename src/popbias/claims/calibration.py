@@ -118,9 +118,7 @@ def _against_uncalibrated(measure: str, *named: Sequence[str]) -> _Test:
 
 def _best_proposal_lead(table: pd.DataFrame) -> pd.DataFrame:
     table = table[table["tradeoff"] > 0]
-    means = table.groupby(["without_block", "recommender", "calibration"], as_index=False)[
-        "mrr"
-    ].mean()
+    means = table.groupby(["without_block", *_ROW], as_index=False)["mrr"].mean()
     means["proposed"] = means["calibration"].isin(PROPOSED)
     best = means.groupby(["without_block", "recommender", "proposed"], as_index=False)["mrr"].max()
     return contrast(best, "mrr", "proposed", [True], [False], ["recommender"])

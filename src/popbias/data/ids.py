@@ -29,11 +29,8 @@ def require_same_ids(table: pd.DataFrame, train_ratings: pd.DataFrame, what: str
         unknown = _without(given, known)
         if unknown.empty:
             continue
-        theirs, ours, unused = (
-            texts(table[role]),
-            texts(train_ratings[role]),
-            _without(known, given),
-        )
+        theirs, ours = texts(table[role]), texts(train_ratings[role])
+        unused = _without(known, given)
         respelt = unknown[_bare(unknown).isin(_bare(unused))]
         covers_ratings = "user" not in table and ours.isin(unused).mean() <= 0.5
         if len(respelt):

@@ -1,6 +1,7 @@
 """How each named data set is read and prepared. `data/README.md` gives the reasons."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,6 @@ from pyarrow import csv
 
 from popbias.data.pairs import (
     FILM_GENRES,
-    Parts,
     at_least,
     genre_pairs,
     keep,
@@ -33,6 +33,17 @@ LASTFM_GENRES = (
     "post-punk", "post-rock", "progressive rock", "psychedelic", "punk", "rap", "reggae", "rnb",
     "rock", "soul", "soundtrack", "synthpop", "techno", "trance", "trip-hop", "world",
 )  # fmt: skip
+
+
+@dataclass
+class Tables:
+    """A named set's tables as they were read, before they are checked against each other."""
+
+    ratings: pd.DataFrame
+    genres: pd.DataFrame | None = None
+    titles: pd.Series | None = None
+    groups: pd.DataFrame | None = None
+    notes: list[str] = field(default_factory=list)
 
 
 def _options(
@@ -65,19 +76,19 @@ def _fields(path: Path, separator: str, encoding: str = "latin-1") -> pd.DataFra
     return filled.str.split(separator, regex=False, expand=True)
 
 
-def _with_films(ratings: pd.DataFrame, films: pd.DataFrame) -> Parts:
+def _with_films(ratings: pd.DataFrame, films: pd.DataFrame) -> Tables:
     item, title, genres = (films[column] for column in films)
-    return Parts(ratings, genre_pairs(item, genres), titles_by_item(item, title))
+    return Tables(ratings, genre_pairs(item, genres), titles_by_item(item, title))
 
 
-def _liked(parts: Parts, per_user: int) -> Parts:
+def _liked(parts: Tables, per_user: int) -> Tables:
     ratings = keep(parts.ratings, parts.ratings["rating"] >= 4, "below 4", parts.notes)
     ratings = at_least(ratings, per_user, "user", parts.notes)
     parts.ratings = at_least(ratings, 10, "item", parts.notes)
     return parts
 
 
-def ml_100k(ratings: Path, items: Path) -> Parts:
+def ml_100k(ratings: Path, items: Path) -> Tables:
     if ratings.suffix == ".inter":  # RecBole's layout
         films = _fields(items, "\t", "utf-8")[1:]
         films[1] += " (" + films[2] + ")"
@@ -89,15 +100,15 @@ def ml_100k(ratings: Path, items: Path) -> Parts:
     return _with_films(_ratings(ratings, "\t"), films[[0, 1, "genres"]])
 
 
-def ml_1m(ratings: Path, movies: Path) -> Parts:
+def ml_1m(ratings: Path, movies: Path) -> Tables:
     return _with_films(_ratings(ratings, "::"), _fields(movies, "::"))
 
 
-def ml_1m_liked(ratings: Path, movies: Path) -> Parts:
+def ml_1m_liked(ratings: Path, movies: Path) -> Tables:
     return _liked(ml_1m(ratings, movies), per_user=10)
 
 
-def ml_20m(ratings: Path, movies: Path, per_user: int = 180) -> Parts:
+def ml_20m(ratings: Path, movies: Path, per_user: int = 180) -> Tables:
     films = pd.read_csv(movies, dtype="str", na_filter=False, encoding="utf-8")
     return _liked(_with_films(_ratings(ratings, ",", header=True), films), per_user)
 
@@ -111,10 +122,10 @@ def ciao_rows(path: Path, minimum: int) -> pd.DataFrame:
     return rows.astype("int64").astype({"user": "str", "item": "str"})
 
 
-def ciao(path: Path) -> Parts:
+def ciao(path: Path) -> Tables:
     notes = ["Kept the rows of Ciao whose user and item each have more than 20."]
     ratings = without_repeats(ciao_rows(path, minimum=21), notes)
-    return Parts(keep(ratings, ratings["rating"] > 0, "of 0, off the scale", notes), notes=notes)
+    return Tables(keep(ratings, ratings["rating"] > 0, "of 0, off the scale", notes), notes=notes)
 
 
 def camra_rows(train: Path, test: Path) -> pd.DataFrame:
@@ -122,20 +133,20 @@ def camra_rows(train: Path, test: Path) -> pd.DataFrame:
     return pd.concat([_ratings(train, " "), _ratings(test, " ")], ignore_index=True)
 
 
-def camra2011(train: Path, test: Path, members: Path, *_group_ratings: Path) -> Parts:
+def camra2011(train: Path, test: Path, members: Path, *_group_ratings: Path) -> Tables:
     households = _fields(members, " ")
     groups = pd.DataFrame({"group": households[0], "user": households[1].str.split(",")})
-    return Parts(camra_rows(train, test), groups=groups.explode("user").astype("str"))
+    return Tables(camra_rows(train, test), groups=groups.explode("user").astype("str"))
 
 
-def movietweetings(ratings: Path, movies: Path) -> Parts:
+def movietweetings(ratings: Path, movies: Path) -> Tables:
     parts = _with_films(_ratings(ratings, "::"), _fields(movies, "::", "utf-8"))
     described = with_a_genre(parts.ratings, parts.genres, parts.notes)
     parts.ratings = at_least(described, 10, "user", parts.notes)
     return parts
 
 
-def lastfm_2k(plays: Path, taggings: Path, tags: Path) -> Parts:
+def lastfm_2k(plays: Path, taggings: Path, tags: Path) -> Tables:
     notes = ["A rating is the quintile of the play count among that user's artists."]
     ratings = _ratings(plays, "\t", header=True)
     by_user = ratings.groupby("user")["rating"]
@@ -144,10 +155,10 @@ def lastfm_2k(plays: Path, taggings: Path, tags: Path) -> Parts:
     tagged = _columns(taggings, "\t", header=True, item=1, tag=2).drop_duplicates()
     genres = tagged.merge(names[names["genre"].isin(LASTFM_GENRES)])[["item", "genre"]]
     ratings = at_least(with_a_genre(ratings, genres, notes), 10, "item", notes)
-    return Parts(at_least(ratings, 10, "user", notes), genres, notes=notes)
+    return Tables(at_least(ratings, 10, "user", notes), genres, notes=notes)
 
 
-def yahoo_movies(ratings: Path, content: Path) -> Parts:
+def yahoo_movies(ratings: Path, content: Path) -> Tables:
     rows = _columns(ratings, "\t", user=0, item=1, rating=3)
     parts = _with_films(rows, _fields(content, "\t")[[0, 1, 10]])
     parts.ratings = with_a_genre(rows, parts.genres, parts.notes)
@@ -173,7 +184,7 @@ def _rated_ten_times(path: Path, songs: pd.Index, column: str) -> pd.Index:
 
 def yahoo_songs(
     ratings: Path, attributes: Path, hierarchy: Path, sample: int = YAHOO_SONGS_USERS
-) -> Parts:
+) -> Tables:
     songs = _fields(attributes, "\t")
     names = _fields(hierarchy, "\t").set_index(0)[3]
     genres = genre_pairs(songs[0], songs[3].map(names))
@@ -188,10 +199,10 @@ def yahoo_songs(
         f"and {len(kept):,} of those have at least 10 ratings.",
         f"Sampled {len(chosen):,} of the {len(users):,} users who rated at least 10 of them.",
     ]
-    return Parts(rows.astype({"user": "str", "item": "str"}), genres, notes=notes)
+    return Tables(rows.astype({"user": "str", "item": "str"}), genres, notes=notes)
 
 
-PREPARE: dict[str, Callable[..., Parts]] = {
+PREPARE: dict[str, Callable[..., Tables]] = {
     "ml-100k": ml_100k,
     "ml-1m": ml_1m,
     "ciao": ciao,
@@ -206,7 +217,7 @@ PREPARE: dict[str, Callable[..., Parts]] = {
 }
 
 
-def prepare(name: str, files: list[Path], **options: int) -> Parts:
+def prepare(name: str, files: list[Path], **options: int) -> Tables:
     """Read a named set from its files, which come in the catalogue's order."""
     try:
         return PREPARE[name](*files, **options)

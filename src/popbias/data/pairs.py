@@ -1,7 +1,5 @@
 """Operations on tables with one row for each (user, item) pair."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -16,17 +14,6 @@ FILM_GENRES = (
     "Drama", "Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi",
     "Thriller", "War", "Western",
 )  # fmt: skip
-
-
-@dataclass
-class Parts:
-    """A named set's tables as they were read, before they are checked against each other."""
-
-    ratings: pd.DataFrame
-    genres: pd.DataFrame | None = None
-    titles: pd.Series | None = None
-    groups: pd.DataFrame | None = None
-    notes: list[str] = field(default_factory=list)
 
 
 def sizes(table: pd.DataFrame, rows: str = "ratings") -> dict[str, int]:

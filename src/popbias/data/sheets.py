@@ -231,9 +231,8 @@ def _open_text(content: bytes, source: str, bars: bool) -> Sheet:
         text = re.sub(rf'("[^"\n]*")|(?<![^{mark}\n]) +', r"\1", text)
     sheet = Sheet(source, f"{encoding} text, separated by {SEPARATORS[mark]}", [], "line")
     usual_width = mode(line.count(mark) + 1 for line in sample.split("\n"))
-    sheet.blocks = _blocks(
-        text if text.endswith("\n") else f"{text}\n", sheet, mark, quoted, usual_width
-    )
+    text = text if text.endswith("\n") else f"{text}\n"
+    sheet.blocks = _blocks(text, sheet, mark, quoted, usual_width)
     return sheet
 
 

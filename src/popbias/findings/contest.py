@@ -51,10 +51,8 @@ class Entrant:
 
     def lists(self, trial: Trial, weights: Sequence[float]) -> Lists:
         """Weights × rows × places. The weights must rise."""
-        candidates, settings = (
-            trial.candidates[self.footing],
-            trial.settings.replace(tradeoffs=weights),
-        )
+        candidates = trial.candidates[self.footing]
+        settings = trial.settings.replace(tradeoffs=weights)
         lists = self.remedy(trial).lists(candidates, trial.tastes, settings)
         return in_score_order(lists, candidates) if self.footing == BETTER else lists
 

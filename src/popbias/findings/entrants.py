@@ -52,9 +52,7 @@ def remedies(settings: RemedySettings, has_genres: bool) -> dict[str, Callable[[
     """The re-rankers that serve one user or group at a time: the book's, and then the user's."""
     own = [method for method in settings.added().values() if not is_aggregation(method)]
     found = methods.resolve(settings.for_users.replace(calibrations=[*ALL_CALIBRATIONS, *own]))
-    usable = {
-        name: _always(one) for name, one in found.items() if has_genres or not one.needs_genres
-    }
+    usable = {n: _always(one) for n, one in found.items() if has_genres or not one.needs_genres}
     return usable | {"Prices": lambda trial: Prices(trial.market)}
 
 

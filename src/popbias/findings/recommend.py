@@ -67,11 +67,9 @@ def recommend_for_group(
     own_group = tuple(_positions(members, users))
     served = {own_group}
     if name == "Spread":
-        table = (
-            dataset.groups
-            if groups is None
-            else Dataset.from_frames(dataset.ratings, groups=groups).groups
-        )
+        table = dataset.groups
+        if groups is not None:
+            table = Dataset.from_frames(dataset.ratings, groups=groups).groups
         if table is None:
             raise PopbiasError("Spread shares items among the groups that you serve: give groups.")
         served |= {tuple(np.sort(group)) for group in members_by_group(table, users).values()}

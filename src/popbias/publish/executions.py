@@ -42,11 +42,7 @@ class Executions:
         """Execute the chapters whose inputs have changed, and return them all."""
         for message in data.prefetch():
             tqdm.write(message)
-        shared = digest(
-            source_digest(),
-            data.stamp(),
-            read_files(self.root, "data/published"),
-        )
+        shared = digest(source_digest(), data.stamp(), read_files(self.root, "data/published"))
         recorded = digest(read_files(self.root, "data/recorded"))
         environment = {
             **environment,

@@ -1,6 +1,5 @@
 """A private kernel of this very Python."""
 
-import atexit
 import multiprocessing
 import os
 import sys
@@ -26,20 +25,14 @@ class _Forking(LocalProvisioner):
 
     async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
         arguments = cmd[cmd.index(LAUNCH) + 1 :], options["env"], os.path.abspath(options["cwd"])
-        fork = multiprocessing.get_context("forkserver").Process(
-            target=serve_forked, args=arguments
-        )
+        # Ctrl-C stops only the main thread. As daemons, the other threads' kernels end with it.
+        context = multiprocessing.get_context("forkserver")
+        fork = context.Process(target=serve_forked, args=arguments, daemon=True)
         fork.start()
         self.pid = self.pgid = fork.pid
-        self.process = SimpleNamespace(
-            poll=lambda: fork.exitcode,
-            wait=fork.join,
-            kill=fork.kill,
-            send_signal=lambda _: fork.kill(),
-            stdin=None,
-            stdout=None,
-            stderr=None,
-        )
+        self.process = SimpleNamespace(poll=lambda: fork.exitcode, wait=fork.join, kill=fork.kill)
+        self.process.send_signal = lambda _: fork.kill()
+        self.process.stdin = self.process.stdout = self.process.stderr = None
         return self.connection_info
 
 
@@ -73,19 +66,12 @@ def kernel_manager(private: Path, environment: Mapping[str, str]) -> type[AsyncK
             return client
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            # Ctrl-C stops only the main thread, so other threads' kernels are stopped at exit.
-            atexit.register(self.kill)
             await super().start_kernel(**options, env=_variables(private, environment))
 
         async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
             """The usual way starts with an interrupt, of which a finished kernel may complain."""
             await self.request_shutdown()
             await self.finish_shutdown(waittime=2, pollinterval=0.02)
-            atexit.unregister(self.kill)
-
-        def kill(self) -> None:
-            if process := getattr(self.provisioner, "process", None):
-                process.kill()
 
     return ThisPython
 

@@ -7,12 +7,14 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from tempfile import gettempdir
 from threading import Thread
 from typing import Any
 
 from popbias.publish.watch import watch
 
-CAN_FORK = sys.platform == "linux"
+# That process listens on a socket in the temporary folder, and a socket's path must be short.
+CAN_FORK = sys.platform == "linux" and len(os.fsencode(gettempdir())) < 70
 INLINE = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
 
 
@@ -21,10 +23,8 @@ def warm_up(notebooks: Iterable[Path]) -> None:
     if CAN_FORK:
         from multiprocessing import forkserver
 
-        draws = any(b"seaborn" in path.read_bytes() for path in notebooks)
-        forkserver.set_forkserver_preload(
-            [f"{__package__}.preload", *(["seaborn"] if draws else [])]
-        )
+        drawing = {"seaborn" for path in notebooks if b"seaborn" in path.read_bytes()}
+        forkserver.set_forkserver_preload([f"{__package__}.preload", *drawing])
         before = dict(os.environ)
         # A file in the user's folder must not take the place of a library.
         os.environ.update(INLINE, PYTHONSAFEPATH="1")
@@ -40,9 +40,8 @@ def serve(*arguments: str) -> None:
     from ipykernel.kernelapp import IPKernelApp
 
     # As in JupyterLab, the user's folder comes after the standard library and before the packages.
-    sys.path.insert(
-        next((at for at, path in enumerate(sys.path) if path.endswith("-packages")), 0), ""
-    )
+    packages = (at for at, path in enumerate(sys.path) if path.endswith("-packages"))
+    sys.path.insert(next(packages, 0), "")
     IPKernelApp.launch_instance([*arguments])
     # ipykernel would close the sockets under this thread, which then prints a traceback.
     IPKernelApp.instance().control_thread.join(1)
@@ -59,6 +58,7 @@ def serve_forked(arguments: list[str], environment: Mapping[str, str], folder: s
     os.environ.update(environment)
     np.random.seed()
     multiprocessing.set_start_method(None, force=True)
+    multiprocessing.current_process().daemon = False  # Or else a cell could start no process.
     Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
     serve(*arguments, f"--IPKernelApp.parent_handle={os.getppid()}")
     atexit._run_exitfuncs()  # IPython's closes the files that a cell left open.

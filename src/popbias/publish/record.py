@@ -1,7 +1,6 @@
 """Write `data/recorded/` from real runs, or check it against them."""
 
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -24,14 +23,19 @@ def record(names: Sequence[str], *, check: bool, environment: Mapping[str, str],
         store.raise_failures(store.update(chapters, True, environment, jobs))
 
         fresh: dict[str, bytes] = {}
+        runs: dict[str, Path] = {}
         for chapter in chapters:
             fresh |= read_files(store.folder(chapter) / "runs")
-    runs = {name.partition("/")[0] for name in fresh}
+            runs |= {run.name: run for run in (store.folder(chapter) / "runs").iterdir()}
     # Asked for every chapter, a run that none of them makes is worth a word.
-    unused = set() if chosen else {file.parent.name for file in recorded.glob("*/run.json")} - runs
+    stored = {file.parent.name for file in recorded.glob("*/run.json")}
+    unused = set() if chosen else stored - runs.keys()
     if check:
-        earlier = [name for run in runs | unused for name in _files_of(recorded, run)]
-        _check({name: (recorded / name).read_bytes() for name in earlier}, fresh)
+        from popbias.runs.recorded import drift
+
+        if lines := drift({name: recorded / name for name in stored & {*runs, *unused}}, runs):
+            advice = "If the change is intended, run `popbias record`, and delete any unused run."
+            raise PopbiasError("\n".join(["The recorded runs have drifted:", *lines, advice]))
         print(f"The {len(runs)} recorded runs agree with fresh ones.")
         return
     earlier = [name for run in runs for name in _files_of(recorded, run)]
@@ -51,15 +55,3 @@ def _files_of(recorded: Path, run: str) -> list[str]:
         return []
     own = {"run.json", *(f"{table}.csv" for table in tables)}
     return [f"{run}/{path.name}" for path in (recorded / run).iterdir() if path.name in own]
-
-
-def _check(earlier: Mapping[str, bytes], fresh: Mapping[str, bytes]) -> None:
-    from popbias.runs.recorded import drift
-
-    with tempfile.TemporaryDirectory() as scratch:
-        old, new = Path(scratch, "old"), Path(scratch, "new")
-        write_whole(old, earlier)
-        write_whole(new, fresh)
-        if differences := drift(old, new):
-            advice = "If the change is intended, run `popbias record`, and delete any unused run."
-            raise PopbiasError("\n".join(["The recorded runs have drifted:", *differences, advice]))

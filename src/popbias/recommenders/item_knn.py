@@ -42,11 +42,8 @@ def baseline_residuals(training: Training) -> np.ndarray:
     The biases are Surprise's: ten rounds of alternating least squares, items first, with
     regularisation 10 for items and 15 for users.
     """
-    users, items, centred = (
-        training.user_codes,
-        training.item_codes,
-        training.ratings - training.mean,
-    )
+    users, items = training.user_codes, training.item_codes
+    centred = training.ratings - training.mean
     user_bias = np.zeros(len(training.users))
     for _ in range(10):
         item_bias = _biases(items, users, centred, user_bias, 10.0)

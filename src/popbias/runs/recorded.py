@@ -1,6 +1,7 @@
 """Recorded runs: a folder each, with a CSV for every table and `run.json` for the rest."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -45,17 +46,13 @@ def read(folder: Path) -> Run:
     return Run(tables, **about)
 
 
-def drift(old_folder: Path, new_folder: Path) -> list[str]:
-    """A line for each way in which the fresh runs in `new_folder` differ from the recorded ones."""
-    old, new = (
-        {file.parent.name: read(file.parent) for file in sorted(folder.glob("*/run.json"))}
-        for folder in (old_folder, new_folder)
-    )
+def drift(old: Mapping[str, Path], new: Mapping[str, Path]) -> list[str]:
+    """A line for each way in which fresh runs differ from recorded ones, both folders by name."""
     lines = [f"{name}: recorded, but no chapter made it" for name in old if name not in new]
     lines += [f"{name}: not recorded" for name in new if name not in old]
-    for name in (name for name in old if name in new):
-        lines += [f"{name}: {difference}" for difference in _differences(old[name], new[name])]
-    return lines
+    for name in old.keys() & new.keys():
+        lines += [f"{name}: {line}" for line in _differences(read(old[name]), read(new[name]))]
+    return sorted(lines)
 
 
 def _differences(old: Run, new: Run) -> list[str]:

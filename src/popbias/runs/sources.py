@@ -46,9 +46,7 @@ def make_run(
     inputs, settings, dataset = request.inputs, request.settings, prepared.dataset
     parameters = inputs.model_dump(exclude_none=True) | settings.record()
     parameters |= {f"{file}_sha256": digest for file, digest in prepared.digests.items()}
-    other_data = [
-        field for field in inputs.changes() if field not in ("dataset", "columns", "export")
-    ]
+    other_data = [name for name in inputs.changes() if name not in ("dataset", "columns", "export")]
     run = Run(
         {key: _plain(table) for key, table in compute(prepared).items()},
         paper_dataset=paper_dataset,
