@@ -7,6 +7,7 @@ from scipy.stats import ttest_rel
 
 from popbias import groups
 from popbias.data import Dataset, load
+from popbias.data.matrix import RatingMatrix
 from popbias.errors import PopbiasError
 from popbias.groups.rated_items import Gains
 from popbias.settings import GroupSettings
@@ -28,7 +29,8 @@ def test_metrics_follow_the_equations_from_the_exported_lists(dataset, results):
     """Eqs. 8 to 12 written out again in pandas, for each group's Pure-AU list."""
     keys = ["fold", "group_size", "group"]
     ratings = dataset.ratings.pivot(index="user", columns="item", values="rating")
-    judge = Gains.fit(dataset, GroupSettings(evaluation="rated items"))
+    settings = GroupSettings(evaluation="rated items")
+    judge = Gains.fit(dataset, settings, RatingMatrix.of(dataset.ratings))
     predicted = (judge.user_factors @ judge.item_factors.T).clip(1, 5)
     gains = ratings.fillna(pd.DataFrame(predicted, ratings.index, ratings.columns))
     everything = run_experiment(dataset, group_sizes=[60], top_n=80).lists()

@@ -38,13 +38,13 @@ def run_jobs(
     count = len(jobs) if isinstance(jobs, Sized) else count
     # Each job carries its data inside it. Given arguments, joblib would park the large ones on a
     # single Dask worker, and they would be lost with it.
-    calls = (delayed(partial(on_one_thread, function, *job))() for job in jobs)
+    calls = (delayed(partial(_on_one_thread, function, *job))() for job in jobs)
     with _workers() as workers, one_thread():
         results = Parallel(workers, prefer="threads", batch_size=1, return_as="generator")(calls)
         return list(tqdm(results, description, count, leave=False, delay=2))
 
 
-def on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+def _on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
     """A job as a worker runs it."""
     before = _IN_A_JOB.set(True)
     try:

@@ -73,15 +73,6 @@ class RatingMatrix:
         values = ratings["rating"].to_numpy()[known], (users[known], items[known])
         return type(self)(self.users, self.items, csr_array(values, self.values.shape))
 
-    def dense(self, users: NDArray[np.int64]) -> Floats:
-        """These users' rows, with NaN where there is no rating."""
-        starts, items, values = self.values.indptr, self.values.indices, self.values.data
-        rows = np.full((len(users), len(self.items)), np.nan)
-        for row, user in zip(rows, users, strict=True):
-            own = slice(starts[user], starts[user + 1])
-            row[items[own]] = values[own]
-        return rows
-
 
 def list_rows(positions: NDArray[np.int32], users: pd.Index, items: pd.Index) -> pd.DataFrame:
     """Each user's list of item positions as rows of user, rank and item."""

@@ -1,7 +1,6 @@
 """The groups experiment: form groups, give each a list by every method, and judge the lists."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,12 @@ from numpy.typing import NDArray
 from popbias import metrics
 from popbias.compute.arrays import Lists
 from popbias.compute.cache import cached
-from popbias.compute.parallel import on_one_thread, run_jobs
+from popbias.compute.parallel import run_jobs
 from popbias.data import Dataset
 from popbias.data.scale import Scale
 from popbias.groups.held_out import HeldOut
 from popbias.groups.methods import Methods
-from popbias.groups.rated_items import Gains, RatedItems
+from popbias.groups.rated_items import RatedItems
 from popbias.groups.summary import CELL, GroupResults, Scored
 from popbias.metrics.measures import Measure
 from popbias.settings import GroupSettings
@@ -47,19 +46,21 @@ def _experiment(dataset: Dataset, settings: GroupSettings) -> GroupResults:
     methods = Methods.of(settings, Scale.of(dataset, settings.scale))
     names = [name for name in settings.measures if name not in ("delta_gap", "ndcg")]
     measures = metrics.resolve(names)
-    prepare: Callable[[int], Fold]
-    if settings.is_held_out:
-        imported = settings.replace(recommender=settings.imported_recommender())
-        prepare = partial(HeldOut.split, dataset, imported)
-    else:
-        gains = on_one_thread(Gains.fit, dataset, settings)
-        prepare = partial(RatedItems.of, dataset, settings, gains)
-    numbers, scored = [(number,) for number in range(settings.fold_count)], []
-    for first in range(0, len(numbers), _FOLDS_AT_ONCE):
-        folds: list[Fold] = run_jobs(prepare, numbers[first : first + _FOLDS_AT_ONCE], "Groups")
+    scored = []
+    for folds in _batches(dataset, settings):
         jobs = [(fold, size, methods, measures) for fold in folds for size in fold.groupings]
         scored += run_jobs(_score, jobs, "Lists")
     return GroupResults.gather(scored, settings.seed)
+
+
+def _batches(dataset: Dataset, settings: GroupSettings) -> Iterator[Sequence[Fold]]:
+    if not settings.is_held_out:
+        yield RatedItems.folds(dataset, settings)
+        return
+    imported = settings.replace(recommender=settings.imported_recommender())
+    jobs = [(dataset, imported, fold) for fold in range(settings.fold_count)]
+    for first in range(0, len(jobs), _FOLDS_AT_ONCE):
+        yield run_jobs(HeldOut.split, jobs[first : first + _FOLDS_AT_ONCE], "Groups")
 
 
 @cached

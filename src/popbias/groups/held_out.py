@@ -13,7 +13,7 @@ from popbias.data import Dataset, splits
 from popbias.data.matrix import RatingMatrix
 from popbias.data.scale import MODEL_TOP, Scale
 from popbias.groups.formation import Groupings, Positions, form_groups
-from popbias.groups.members import Members
+from popbias.groups.members import Members, ratings_of
 from popbias.groups.methods import Offer
 from popbias.metrics.tastes import Tastes
 from popbias.recommenders import Scorer
@@ -83,7 +83,7 @@ class HeldOut:
         matrix = self.matrix
         are_ratings = getattr(self.model, "predicts_ratings", False)
         for members, scores in zip(groups, self._scores(groups), strict=True):
-            unseen = np.isnan(matrix.dense(members)).all(axis=0) & ~np.isnan(scores).all(axis=0)
+            unseen = np.isnan(ratings_of(members, matrix)).all(0) & ~np.isnan(scores).all(0)
             ties = seeds.generator(self.settings.seed, "ties", self.fold, members.min())
             items = ties.permutation(np.flatnonzero(unseen))
             ratings = scores.take(items, axis=1)

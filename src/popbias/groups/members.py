@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from popbias import metrics
 from popbias.compute.arrays import Floats, Lists
+from popbias.compute.jit import jit
 from popbias.data.matrix import RatingMatrix
 from popbias.groups.formation import Positions
 from popbias.metrics.served import Definitions, Served, Yardstick
@@ -85,3 +86,18 @@ class Members:
         """Each group's mean, without the members whose value is NaN."""
         sums = np.bincount(self.group, np.nan_to_num(by_member))
         return metrics.ratio(sums, np.bincount(self.group, ~np.isnan(by_member)))
+
+
+def ratings_of(members: Positions, matrix: RatingMatrix) -> Floats:
+    """Members × items, with NaN where there is no rating."""
+    values = matrix.values
+    return _dense(members, values.indptr, values.indices, values.data, values.shape[1])
+
+
+@jit()
+def _dense(users: Positions, starts: NDArray, items: NDArray, values: Floats, width: int) -> Floats:
+    rows = np.full((len(users), width), np.nan)
+    for row, user in enumerate(users):
+        for entry in range(starts[user], starts[user + 1]):
+            rows[row, items[entry]] = values[entry]
+    return rows

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import call
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -13,11 +14,12 @@ from popbias import metrics
 from popbias.compute import seeds
 from popbias.compute.arrays import Floats, Lists
 from popbias.compute.cache import cached
+from popbias.compute.parallel import run_jobs
 from popbias.data import Dataset
 from popbias.data.matrix import RatingMatrix
 from popbias.data.scale import MODEL_TOP, Scale
 from popbias.groups.formation import Groupings, Positions, form_groups
-from popbias.groups.members import Members
+from popbias.groups.members import Members, ratings_of
 from popbias.groups.methods import Offer
 from popbias.metrics.tastes import Tastes
 from popbias.recommenders import SVDpp
@@ -42,11 +44,10 @@ class Gains:
     ideal: Floats | None = None
 
     @classmethod
-    def fit(cls, dataset: Dataset, settings: GroupSettings) -> Self:
-        """Fit that SVD++."""
-        matrix, scale = RatingMatrix.of(dataset.ratings), Scale.of(dataset, settings.scale)
+    def fit(cls, dataset: Dataset, settings: GroupSettings, matrix: RatingMatrix) -> Self:
+        """Fit that SVD++. `matrix` holds the data set's ratings."""
         factors = _factors(dataset, settings.only("seed", "scale", "judge_rate"))
-        gains = cls(matrix, *factors, scale, settings)
+        gains = cls(matrix, *factors, Scale.of(dataset, settings.scale), settings)
         catalogue = np.arange(len(matrix.items))
         if settings.ideal_list == "catalogue":
             return gains.with_ideal(catalogue, "rating")
@@ -60,7 +61,7 @@ class Gains:
         predicted = predicted.clip(*self.scale.model_range)
         if (kind or self.settings.gain) == "prediction":
             return predicted
-        own = self.scale.for_model(self.matrix.dense(users)[:, items])
+        own = self.scale.for_model(ratings_of(users, self.matrix)[:, items])
         return np.where(np.isnan(own), predicted, own)
 
     def with_ideal(self, items: Positions, kind: str | None = None) -> Self:
@@ -100,25 +101,37 @@ class RatedItems:
     dataset: Dataset
     settings: GroupSettings
     fold: int
-    gains: Gains
+    judge: Gains
     items: Positions
     groupings: Groupings
 
     @classmethod
-    def of(cls, dataset: Dataset, settings: GroupSettings, gains: Gains, fold: int) -> Self:
-        """Deal the items into folds, and take this one."""
-        matrix = gains.matrix
+    def folds(cls, dataset: Dataset, settings: GroupSettings) -> list[Self]:
+        """Deal the items into folds. The judge is fitted while their groups are formed."""
+        matrix, count = RatingMatrix.of(dataset.ratings), settings.fold_count
         shuffled = seeds.generator(settings.seed, "folds").permutation(len(matrix.items))
-        items = shuffled[fold :: settings.fold_count]
-        groupings = form_groups(dataset, settings, fold, matrix.users, matrix.items[items])
-        if settings.ideal_list == "fold":
-            gains = gains.with_ideal(items)
-        return cls(dataset, settings, fold, gains, items, groupings)
+        dealt = [shuffled[fold::count] for fold in range(count)]
+        forming = [
+            (form_groups, dataset, settings, fold, matrix.users, matrix.items[items])
+            for fold, items in enumerate(dealt)
+        ]
+        fitting = (Gains.fit, dataset, settings, matrix)
+        *groupings, judge = run_jobs(call, [*forming, fitting], "Groups")
+        return [
+            cls(dataset, settings, fold, judge, dealt[fold], formed)
+            for fold, formed in enumerate(groupings)
+        ]
 
     @property
     def matrix(self) -> RatingMatrix:
         """The ratings whose positions the groups and lists hold."""
-        return self.gains.matrix
+        return self.judge.matrix
+
+    @cached_property
+    def gains(self) -> Gains:
+        """The judge's gains, with this fold's own ideal lists if the settings ask for them."""
+        is_own = self.settings.ideal_list == "fold"
+        return self.judge.with_ideal(self.items) if is_own else self.judge
 
     @cached_property
     def _in_fold(self) -> RatingMatrix:
@@ -133,10 +146,10 @@ class RatedItems:
 
     def offers(self, size: int | None) -> Iterator[Offer]:
         """For each group, the fold's items that a member rated. Popularity is the group's own."""
-        scale = self.gains.scale
+        scale = self.judge.scale
         ties = seeds.generator(self.settings.seed, "ties", self.fold, size or 0)
         for members in self.groupings[size].values():
-            ratings, order = self._in_fold.dense(members), ties.permutation(len(self.items))
+            ratings, order = ratings_of(members, self._in_fold), ties.permutation(len(self.items))
             raters = (~np.isnan(ratings)).sum(axis=0)
             order = order[raters[order] > 0]
             ratings = scale.shifted(ratings[:, order])
@@ -150,14 +163,14 @@ class RatedItems:
         in_fold = np.full(len(self.matrix.items) + 1, -1)  # The padding, −1, stays.
         in_fold[self.items] = np.arange(len(self.items))
         for group, (members, own) in enumerate(zip(groups, lists, strict=True)):
-            rated = ~np.isnan(self._in_fold.dense(members))
+            rated = ~np.isnan(ratings_of(members, self._in_fold))
             delta_gap[group] = group_delta_gap(in_fold[own], rated)
             ndcg[group] = self.gains.ndcg(members, own)
         return delta_gap, ndcg
 
     def members(self, groups: Sequence[Positions]) -> Members:
         """For further measures: tastes and popularity from all the ratings, and no hits."""
-        ratings = self.gains.scale.model_ratings(self.dataset.ratings)
+        ratings = self.judge.scale.model_ratings(self.dataset.ratings)
         return Members.of(groups, Tastes.of(ratings, self.dataset.genres), ratings[:0])
 
 
