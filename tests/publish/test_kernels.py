@@ -34,6 +34,15 @@ def test_a_file_named_like_a_standard_module_does_not_stop_the_start(book):
     book.popbias(*RUN)
 
 
+@pytest.fixture
+def interruptible():
+    """Tests started in a shell's background ignore Ctrl-C, and the command would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("command", [RUN, ["build"]], ids=["run", "build"])
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_no_process_outlives_a_stopped_command(book, how, command):
